@@ -1,0 +1,21 @@
+"""Question answering on scholarly text, with attention steered by a knowledge graph."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use, so that the trainer needs no spaCy and the graph no torch.
+_HOMES = {
+    "NsqaError": "nsqa.errors",
+    "Graph": "nsqa.kg.graph",
+    "Matcher": "nsqa.kg.matcher",
+    "RuleLayer": "nsqa.model.logic",
+    "ShardDataset": "nsqa.pipelines.features.dataset",
+    "Workspace": "nsqa.pipelines.workspace",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'nsqa' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

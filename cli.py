@@ -1,0 +1,272 @@
+"""The command line: parse, call one function, print. Heavy imports wait until a command runs."""
+
+import functools
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+from click import Choice, IntRange, argument, option
+
+from nsqa.errors import NsqaError
+from nsqa.pipelines import reports
+from nsqa.pipelines.training.settings import FIELDS, PRESETS, read_config
+from nsqa.pipelines.workspace import Workspace
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+PLACE = click.Path(exists=True, path_type=Path)
+OUTPUT = click.Path(dir_okay=False, path_type=Path)
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+Command = Callable[..., Any]
+home_option = option(
+    "--home", type=click.Path(file_okay=False), help="Workspace [NSQA_HOME, data]."
+)
+dataset_option = option("--dataset", help="Needed when there are several.")
+run_option = option("--run", help="A trained run [the last one trained without a name].")
+reader_option = option("--reader", metavar="MODEL", help="A Hugging Face extractive model.")
+
+
+def reporting(report: Callable[[Any], Iterable[str]]) -> Callable[[Command], Command]:
+    """Hand a command its workspace, and print what it returns, or what went wrong."""
+
+    def decorate(command: Command) -> Command:
+        @home_option
+        @option("--json", "as_json", is_flag=True, help="Print JSON.")
+        @functools.wraps(command)
+        def run(home: str | None, as_json: bool, **arguments: Any) -> None:
+            home = home or click.get_current_context().find_root().params.get("home")
+            try:
+                for text in arguments.values():
+                    str.encode(text if isinstance(text, str) else "")
+                result = command(Workspace(home), **arguments)
+            except UnicodeEncodeError:
+                raise click.ClickException(
+                    "An argument is not UTF-8 text. Type it again."
+                ) from None
+            except (NsqaError, OSError) as error:
+                raise click.ClickException(str(error)) from None
+            for line in [json.dumps(result)] if as_json else report(result):
+                click.echo(_CONTROL.sub(" ", line))  # a paper's text must not drive the terminal
+
+        return run
+
+    return decorate
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="nsqa")
+@home_option
+def cli(home: str | None) -> None:
+    """Question answering on scholarly text, steered by a knowledge graph. Try `nsqa demo`."""
+
+
+def main() -> None:
+    if "features" in sys.argv[1:2]:
+        # spaCy would import torch, which it does not need here, for most of a second.
+        sys.modules["torch"] = None  # type: ignore[assignment]
+    cli()
+
+
+@cli.command()
+@reporting(reports.demo)
+def demo(workspace: Workspace) -> Any:
+    """Run the whole pipeline on a built-in sample, in a temporary workspace."""
+    from nsqa.pipelines.demo import run_demo
+
+    return run_demo()
+
+
+@cli.group()
+def data() -> None:
+    """Import data sets and word vectors."""
+
+
+@data.command("fetch")
+@argument("name", type=Choice(["conceptnet", "scholarlyread", "squad", "glove", "wordnet"], False))
+@reporting(reports.fetched)
+def data_fetch(workspace: Workspace, name: str) -> Any:
+    """Download and import a public input: nsqa data fetch scholarlyread"""
+    from nsqa.pipelines.datasets.fetch import fetch
+
+    return fetch(workspace, name)
+
+
+@data.command("add")
+@argument("name")
+@argument("path", type=FILE)
+@option("--split", help="By default train, or dev or test if the file's name says so.")
+@reporting(reports.splits)
+def data_add(workspace: Workspace, name: str, path: Path, split: str | None) -> Any:
+    """Import questions: nsqa data add squad dev-v1.1.json --split dev"""
+    from nsqa.pipelines.datasets.store import add_dataset
+
+    return add_dataset(workspace, name, path, split)
+
+
+@data.command("vectors")
+@argument("path")
+@reporting(reports.vectors)
+def data_vectors(workspace: Workspace, path: str) -> Any:
+    """Import GloVe or word2vec text, or a spaCy pipeline: nsqa data vectors en_core_web_lg"""
+    from nsqa.pipelines.datasets.vector_import import import_vectors
+
+    return import_vectors(workspace, path)
+
+
+@data.command("list")
+@reporting(reports.contents)
+def data_list(workspace: Workspace) -> Any:
+    """Show what the workspace holds."""
+    from nsqa.pipelines.contents import contents
+
+    return contents(workspace)
+
+
+@cli.group()
+def kg() -> None:
+    """Build and inspect the knowledge graph."""
+
+
+@kg.command("build")
+@option("--dump", type=FILE, help="ConceptNet's assertions, packed or not.")
+@option("--wordnet", type=PLACE, help="WordNet's folder, an nltk_data folder or wordnet.zip.")
+@option("--glossary", "glossaries", type=FILE, multiple=True, help="CSV or TSV; repeatable.")
+@option("--relation", "relations", multiple=True, help="A further one, such as RelatedTo.")
+@reporting(reports.graph)
+def kg_build(workspace: Workspace, **sources: Any) -> Any:
+    """Build the graph: nsqa kg build --dump conceptnet.csv.gz"""
+    from nsqa.pipelines.graphs import build_graph
+
+    return build_graph(workspace, **sources)
+
+
+@kg.command("stats")
+@reporting(reports.graph)
+def kg_stats(workspace: Workspace) -> Any:
+    """Count the graph's edges, and the rows left out."""
+    return workspace.graph().stats
+
+
+@kg.command("lookup")
+@argument("term")
+@reporting(reports.neighbours)
+def kg_lookup(workspace: Workspace, term: str) -> Any:
+    """List a term's edges: nsqa kg lookup "neural networks" """
+    return workspace.graph().lookup(term)
+
+
+@kg.command("path")
+@argument("start")
+@argument("end")
+@reporting(reports.path)
+def kg_path(workspace: Workspace, start: str, end: str) -> Any:
+    """Explain how two terms connect: nsqa kg path dog animal"""
+    from nsqa.kg.paths import find_path
+
+    return find_path(workspace.graph().index(), start, end)
+
+
+@kg.command("export")
+@argument("file", type=OUTPUT)
+@reporting(reports.exported)
+def kg_export(workspace: Workspace, file: Path) -> Any:
+    """Write the edges as .parquet, .csv or .graphml: nsqa kg export edges.csv"""
+    from nsqa.pipelines.graphs import export_graph
+
+    return export_graph(workspace, file)
+
+
+@cli.group()
+def features() -> None:
+    """Write and inspect relation matrices."""
+
+
+@features.command("make")
+@option("--split", required=True)
+@dataset_option
+@option("--variants", type=IntRange(0, 99), help="Reworded copies of the train split [12].")
+@option("--workers", type=IntRange(1), help="Processes [one for each core].")
+@option("--ray", metavar="ADDRESS", help="Run on this Ray cluster.")
+@reporting(reports.shards)
+def features_make(workspace: Workspace, **options: Any) -> Any:
+    """Write a split's Parquet shards: nsqa features make --split train"""
+    from nsqa.pipelines.features.make import make_features
+
+    return make_features(workspace, **options)
+
+
+@features.command("show")
+@option("--context", required=True)
+@option("--question", required=True)
+@reporting(reports.relations)
+def features_show(workspace: Workspace, context: str, question: str) -> Any:
+    """Show one matrix: nsqa features show --context "A fast car." --question "What is quick?" """
+    return workspace.matcher().relate(context, question)
+
+
+def setting_options(command: Command) -> Command:
+    """A flag for each training setting. None is passed for those left to the preset."""
+    for name, setting in reversed(FIELDS.items()):
+        flag, kind = "--" + name.replace("_", "-"), type(setting.default)
+        shown = [preset.get(name, setting.default) for preset in PRESETS.values()]
+        defaults = (
+            "" if kind is tuple or "" in shown else " / ".join(dict.fromkeys(map(str, shown)))
+        )
+        command = option(
+            f"{flag}/--no-{flag[2:]}" if kind is bool else flag,
+            type=str if kind is tuple else kind,
+            multiple=kind is tuple,
+            default=None,
+            help=setting.metadata["help"] + (defaults and f" [{defaults}]"),
+        )(command)
+    return command
+
+
+@cli.command()
+@setting_options
+@option("--config", type=FILE, help="Settings in TOML; flags win over it.")
+@option("--run", help="Name the run. A named run never becomes the default.")
+@option("--resume", is_flag=True, help="Go on with an interrupted run.")
+@option("--device", type=Choice(["auto", "cpu", "cuda"]), default="auto")
+@option("--workers", type=IntRange(0), help="Loader processes [0, or 2 on CUDA].")
+@reporting(reports.run)
+def train(workspace: Workspace, config: Path | None, run: str | None, **options: Any) -> Any:
+    """Train a reader: nsqa train --rule r2 --run second
+
+    Where the presets differ, a default reads [fast / paper].
+    """
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    given = (read_config(config) if config else {}) | given
+    from nsqa.pipelines.training.train import train
+
+    return train(workspace, run, **given)
+
+
+@cli.command("eval")
+@option("--split", required=True)
+@dataset_option
+@run_option
+@option("--predictions", type=OUTPUT, help="Write the answers here, as SQuAD's scorer reads them.")
+@option("--compare", metavar="RUN", help="Also score this run, and the difference.")
+@option("--errors", is_flag=True, help="List the wrong answers by kind, with their links.")
+@reporting(reports.evaluation)
+def evaluate(workspace: Workspace, **options: Any) -> Any:
+    """Score a run: nsqa eval --split test"""
+    from nsqa.pipelines.evaluation import evaluate
+
+    return evaluate(workspace, **options)
+
+
+@cli.command()
+@argument("gold", type=FILE)
+@argument("predictions", type=FILE)
+@reporting(reports.score)
+def score(workspace: Workspace, gold: Path, predictions: Path) -> Any:
+    """Score any SQuAD prediction file: nsqa score dev-v1.1.json predictions.json"""
+    from nsqa.pipelines.scoring import score_files
+
+    return score_files(gold, predictions)

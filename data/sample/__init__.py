@@ -1,0 +1,1 @@
+"""A small model-written sample for `nsqa demo`."""

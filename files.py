@@ -1,0 +1,87 @@
+"""Opening users' files: packed or not, and tables as spreadsheets save them."""
+
+import csv
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from gzip import BadGzipFile
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any
+
+from isal.isal_zlib import IsalError
+from xopen import xopen
+
+from nsqa.errors import NsqaError
+
+DAMAGE = (BadGzipFile, IsalError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+SEPARATORS = "\t,;|"
+TITLE_LINES = 30
+
+Rows = Iterator[tuple[int, list[str]]]
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[Any]:
+    """The file's content, unpacked from gzip, bzip2, xz or a zip of one file."""
+    try:
+        if path.suffix.lower() == ".zip":
+            with zipfile.ZipFile(path) as archive, archive.open(_only_file(archive)) as file:
+                yield file
+        else:
+            with xopen(path, "rb", threads=0) as file:
+                yield file
+    except EOFError:
+        raise NsqaError(f"{path} is cut off before its end. Download or copy it again.") from None
+    except DAMAGE as error:
+        raise NsqaError(f"{path} is damaged ({error}). Download or copy it again.") from None
+    except UnicodeDecodeError:
+        raise NsqaError(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.") from None
+
+
+@contextmanager
+def open_text(path: Path, newline: str = "") -> Iterator[IO[str]]:
+    with open_bytes(path) as file:
+        yield io.TextIOWrapper(file, encoding="utf-8-sig", newline=newline)
+
+
+def _only_file(archive: zipfile.ZipFile) -> str:
+    names = [name for name in archive.namelist() if not name.endswith("/") and "._" not in name]
+    if len(names) != 1:
+        raise NsqaError(
+            f"{archive.filename} holds {len(names)} files. Unpack it and name the one you mean."
+        )
+    return names[0]
+
+
+def read_table(file: IO[str], name: str, starts: Callable[[list[str]], bool]) -> Rows:
+    """Numbered, non-empty rows, from the first that `starts` accepts; none if it accepts none.
+
+    That row also settles the separator, and whatever stands above it is a title.
+    """
+    csv.field_size_limit(2**31 - 1)
+    head = list(islice(file, TITLE_LINES))
+    for skipped, line in enumerate(head):
+        for separator in SEPARATORS:
+            if starts(next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])):
+                return _rows(chain(head[skipped:], file), name, separator, skipped)
+    return iter(())
+
+
+def _rows(lines: Iterator[str], name: str, separator: str, skipped: int) -> Rows:
+    # Strict, because an unclosed quote would otherwise swallow the rows below it.
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    number = skipped + 1
+    try:
+        for row in reader:
+            if any(cell.strip() for cell in row):
+                yield number, row
+            number = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise NsqaError(
+            f"{name}, line {number}: broken quoting ({error}). "
+            "Put the cell in double quotes, and double each quote inside it."
+        ) from None

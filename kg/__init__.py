@@ -1,0 +1,1 @@
+"""Words and the graph: sources, normalising, the DuckDB store, matching two texts."""

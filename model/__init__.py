@@ -1,0 +1,1 @@
+"""Tensors only: logic rules, the readers, span decoding."""

@@ -1,0 +1,50 @@
+"""Windows, the loss and span search, for every reader."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from nsqa.model.batch import MASKED, Reading
+
+LONGEST_ANSWER = 30
+NO_ANSWER = -1
+
+
+class Span(NamedTuple):
+    score: float  # above 0, it beats "no answer here"
+    first: int
+    last: int
+
+
+def windows(costs: np.ndarray, room: int) -> Iterator[tuple[int, int]]:
+    """Runs of tokens that each cost at most `room`, overlap by a third and leave no token out."""
+    totals = np.concatenate(([0], np.cumsum(costs)))
+    start = end = 0
+    while end < len(costs):
+        end = max(int(totals.searchsorted(totals[start] + room, "right")) - 1, end + 1)
+        start = max(start, min(int(totals.searchsorted(totals[end] - room)), end - 1))
+        yield start, end
+        start = max(int(totals.searchsorted(totals[end] - room // 3)), start + 1)
+
+
+def span_loss(reading: Reading, targets: Tensor) -> Tensor:
+    """[B] negative log likelihoods of targets [B, 2], which may be NO_ANSWER."""
+    logits = F.pad(torch.stack((reading.start, reading.end), -1).float(), (0, 0, 1, 0))
+    return F.cross_entropy(logits, targets + 1, reduction="none").sum(-1)
+
+
+def best_spans(reading: Reading, count: int = 1) -> list[list[Span]]:
+    """Each example's best spans, the best first."""
+    ends = F.pad(reading.end.float(), (0, LONGEST_ANSWER - 1), value=MASKED)
+    scores = (reading.start.float()[:, :, None] + ends.unfold(1, LONGEST_ANSWER, 1)).flatten(1)
+    best, places = scores.topk(min(count, scores.size(1)))
+    firsts = places // LONGEST_ANSWER
+    columns = best.tolist(), firsts.tolist(), (firsts + places % LONGEST_ANSWER).tolist()
+    return [
+        [span for span in map(Span, *row) if span.score > MASKED / 2]
+        for row in zip(*columns, strict=True)
+    ]

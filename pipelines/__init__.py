@@ -1,0 +1,1 @@
+"""Files and jobs: data sets, shards, training, scoring."""

@@ -1,0 +1,1 @@
+"""Getting questions and word vectors into a workspace."""

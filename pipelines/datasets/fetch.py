@@ -1,0 +1,78 @@
+"""The public inputs that nsqa can download and import."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from nsqa.errors import NsqaError
+from nsqa.pipelines.datasets.download import Download, download
+from nsqa.pipelines.workspace import Workspace
+
+_SQUAD = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
+DOWNLOADS = {
+    "conceptnet": Download(
+        "https://s3.amazonaws.com/conceptnet/downloads/2019/edges/conceptnet-assertions-5.7.0.csv.gz",
+        "accd65fe94038584295574ddc26e1500c1919c8c4532bf771811cafd0948af7e",
+        "nsqa kg build --dump {}",
+    ),
+    "scholarlyread": Download(
+        "https://raw.githubusercontent.com/92komal/Neuro-Symbolic-QA-Model-on-Scholarly-Articles/"
+        "67a3fe6d89208014edd643288454eabea90158cc/Data.zip",
+        "227ca4380f254a5bfa400017ba58d73170f544d7f6577e8acc93cf1f89c85559",
+        "nsqa data add scholarlyread {}",
+    ),
+    "squad-train": Download(
+        f"{_SQUAD}/train-v1.1.json",
+        "3527663986b8295af4f7fcdff1ba1ff3f72d07d61a20f487cb238a6ef92fd955",
+        "nsqa data add squad {} --split train",
+    ),
+    "squad-dev": Download(
+        f"{_SQUAD}/dev-v1.1.json",
+        "95aa6a52d5d6a735563366753ca50492a658031da74f301ac5238b03966972c9",
+        "nsqa data add squad {} --split dev",
+    ),
+    # No checksum is published; the zip's own CRC is checked as it is read.
+    "glove": Download(
+        "https://downloads.cs.stanford.edu/nlp/data/glove.840B.300d.zip",
+        None,
+        "nsqa data vectors {}",
+    ),
+    # Where NLTK's downloader gets it.
+    "wordnet": Download(
+        "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip",
+        None,
+        "nsqa kg build --dump FILE --wordnet {}",
+    ),
+}
+
+
+def fetch(workspace: Workspace, name: str) -> dict[str, Any]:
+    """Download and import one input; return what the import reports."""
+    from nsqa.pipelines.datasets.store import add_dataset
+
+    if name == "scholarlyread":
+        return add_dataset(workspace, name, _get(workspace, name))
+    if name == "squad":
+        files = {split: _get(workspace, f"squad-{split}") for split in ("train", "dev")}
+        return {s: add_dataset(workspace, name, path, s)[s] for s, path in files.items()}
+    path = _get(workspace, name)
+    try:
+        if name == "glove":
+            from nsqa.pipelines.datasets.vector_import import import_vectors
+
+            return import_vectors(workspace, str(path))
+        from nsqa.pipelines.graphs import add_to_graph
+
+        return add_to_graph(workspace, **{"dump" if name == "conceptnet" else name: path})
+    except NsqaError as error:
+        # With no checksum, only the import can tell a bad download; keeping it would block a retry.
+        if not DOWNLOADS[name].sha256 and str(path) in str(error):
+            path.unlink()
+        raise
+
+
+def _get(workspace: Workspace, name: str) -> Path:
+    wanted = DOWNLOADS[name]
+    if mirror := os.environ.get("NSQA_MIRROR"):
+        wanted = wanted._replace(url=f"{mirror.rstrip('/')}/{wanted.name}")
+    return download(wanted, workspace.downloads)

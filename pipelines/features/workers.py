@@ -1,0 +1,94 @@
+"""Running `ShardMaker.make` here, in local processes, or on a Ray cluster."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from itertools import cycle
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+import pyarrow as pa
+
+from nsqa.errors import NsqaError
+from nsqa.pipelines.features.rows import Shard, ShardMaker
+
+_maker: ShardMaker
+
+
+def make_locally(arguments: tuple, tables: Iterable[pa.Table], workers: int) -> Iterator[Shard]:
+    """Each table's shard, in order, from a `ShardMaker(*arguments)` in each worker."""
+    if workers <= 1:
+        yield from map(ShardMaker(*arguments).make, tables)
+        return
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=arguments)
+    try:
+        yield from _in_order(lambda table: pool.submit(_make, table), tables, 2 * workers)
+    except BrokenProcessPool:
+        raise NsqaError(
+            "A worker was killed, perhaps for want of memory. Run the command again with fewer "
+            "--workers; it goes on from the finished shards."
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(*arguments: Any) -> None:
+    global _maker
+    _maker = ShardMaker(*arguments)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = multiprocessing.parent_process()
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: BaseProcess) -> None:
+    """An orphan would wait for ever, holding the lock that it inherited."""
+    parent.join()
+    os._exit(1)
+
+
+def _make(table: pa.Table) -> Shard:
+    return _maker.make(table)
+
+
+def make_on_ray(
+    arguments: tuple, tables: Iterable[pa.Table], workers: int, address: str
+) -> Iterator[Shard]:
+    """As `make_locally`, with at most one actor for each of the cluster's CPUs."""
+    try:
+        import ray
+    except ImportError:
+        raise NsqaError("--ray needs Ray. Install nsqa with its extra: `nsqa[ray]`.") from None
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    try:
+        ray.init(address, log_to_driver=False, logging_level="ERROR")
+    except (ConnectionError, ValueError) as error:
+        raise NsqaError(f"No Ray cluster answers at {address}: {error}") from None
+    try:
+        workers = max(min(workers, int(ray.cluster_resources().get("CPU", 1))), 1)
+        actor: Any = ray.remote(ShardMaker)
+        shared = [ray.put(argument) for argument in arguments]
+        options = actor.options(max_restarts=2, max_task_retries=2)
+        actors = cycle([options.remote(*shared) for _ in range(workers)])
+        yield from _in_order(lambda t: next(actors).make.remote(t).future(), tables, 2 * workers)
+    except ray.exceptions.RayError as error:
+        raise NsqaError(f"Ray failed; is nsqa installed on every node? {error}") from None
+    finally:
+        ray.shutdown()
+
+
+def _in_order(
+    submit: Callable[[pa.Table], Future[Shard]], tables: Iterable[pa.Table], ahead: int
+) -> Iterator[Shard]:
+    """Only a few tables are under way at a time, so memory does not grow with the input."""
+    pending: deque[Future[Shard]] = deque()
+    for table in tables:
+        pending.append(submit(table))
+        if len(pending) > ahead:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()

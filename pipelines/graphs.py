@@ -1,0 +1,83 @@
+"""Building a workspace's graph, and exporting it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from nsqa.errors import NsqaError
+from nsqa.kg.build import write_graph
+from nsqa.kg.conceptnet import read_conceptnet
+from nsqa.kg.glossary import read_glossary
+from nsqa.pipelines.progress import notice, progress
+from nsqa.pipelines.storage import locked, replacing, write_json
+from nsqa.pipelines.workspace import Workspace
+
+
+def build_graph(
+    workspace: Workspace,
+    dump: Path | None = None,
+    wordnet: Path | None = None,
+    glossaries: Sequence[Path] = (),
+    relations: Sequence[str] = (),
+) -> dict[str, Any]:
+    """Replace the workspace's graph with one from these sources; return its statistics."""
+    if not (dump or wordnet or glossaries):
+        raise NsqaError("Name a source: --dump FILE, --wordnet DIR or --glossary FILE.")
+    relations = [name for listed in relations for name in listed.replace(",", " ").split()]
+    with locked(workspace.graph_file):
+        # Glossaries first: a typing slip should show before the long reads.
+        sources = [read_glossary(path) for path in glossaries]
+        if dump:
+            with progress(f"Reading {dump.name}") as advance:
+                sources.append(read_conceptnet(dump, relations, advance))
+        if wordnet:
+            from nsqa.kg.wordnet import read_wordnet
+
+            notice("Reading WordNet")
+            sources.append(read_wordnet(wordnet))
+        for leftover in workspace.home.glob(f".{workspace.graph_file.name}.partial.wal*"):
+            leftover.unlink()
+        with replacing(workspace.graph_file) as partial:
+            stats = write_graph(partial, sources)
+            # Better no summary than the wrong graph's, should we die just here.
+            workspace.graph_summary.unlink(missing_ok=True)
+        inputs = {
+            "dump": dump and str(dump.resolve()),
+            "wordnet": wordnet and str(wordnet.resolve()),
+            "glossaries": [str(path.resolve()) for path in glossaries],
+            "relations": list(relations),
+        }
+        write_json(workspace.graph_summary, stats | {"inputs": inputs})
+    return stats
+
+
+def graph_inputs(workspace: Workspace) -> dict[str, Any]:
+    """The arguments that built the workspace's graph; none if it has no graph."""
+    if not (stats := workspace.graph_stats()):
+        return {}
+    inputs = stats["inputs"]
+    paths = {name: inputs[name] and Path(inputs[name]) for name in ("dump", "wordnet")}
+    return inputs | paths | {"glossaries": list(map(Path, inputs["glossaries"]))}
+
+
+def add_to_graph(workspace: Workspace, **source: Path) -> dict[str, Any]:
+    """Build again with a new dump or WordNet, keeping the graph's other sources."""
+    inputs = graph_inputs(workspace) | source
+    for path in (inputs.get("dump"), inputs.get("wordnet"), *inputs.get("glossaries", ())):
+        if path and not path.exists():
+            options = " ".join(f"--{name} {file}" for name, file in source.items())
+            raise NsqaError(
+                f"The graph was built from {path}, which is gone. "
+                f"Run `nsqa kg build {options}` with the other sources that you want."
+            )
+    return build_graph(workspace, **inputs)
+
+
+def export_graph(workspace: Workspace, path: Path) -> dict[str, Any]:
+    from nsqa.kg.export import WRITERS
+
+    if (write := WRITERS.get(path.suffix.lower())) is None:
+        raise NsqaError(f"Cannot tell a format from {path}. End it in {', '.join(WRITERS)}.")
+    with workspace.graph() as graph, replacing(path) as partial:
+        write(graph.edges(), partial)
+        return {"file": str(path), "edges": graph.stats["edges"]}

@@ -1,0 +1,1 @@
+"""Running a reader on examples, for training, scoring and asking alike."""

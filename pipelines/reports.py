@@ -1,0 +1,147 @@
+"""What each command prints without --json."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from nsqa.pipelines.progress import counted
+
+IDS_SHOWN = 3
+LINKS_SHOWN = 8
+
+Lines = Iterator[str]
+Result = dict[str, Any]
+
+
+def table(rows: Iterable[Sequence[Any]]) -> Lines:
+    cells = [[f"{c:.2f}" if isinstance(c, float) else str(c) for c in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def splits(result: Result) -> Lines:
+    for split, about in result.items():
+        yield f"{split}: {about['questions']:,} questions"
+        for title, reasons in (("left out", about["left_out"]), ("kept", about["remarks"])):
+            for reason, ids in reasons.items():
+                more = ", ...; --json lists all" if len(ids) > IDS_SHOWN else ""
+                yield f"  {title}, {reason}: {len(ids):,} ({', '.join(ids[:IDS_SHOWN])}{more})"
+
+
+def vectors(result: Result) -> Lines:
+    yield f"{result['words']:,} word vectors of size {result['size']}, from {result['source']}"
+
+
+def graph(result: Result) -> Lines:
+    yield f"{result['edges']:,} edges between {result['terms']:,} terms ({result['fingerprint']})"
+    for key in ("relations", "sources", "left_out"):
+        if result[key]:
+            yield f"{key.replace('_', ' ').capitalize()}:"
+            yield from table(("", name, f"{n:>11,}") for name, n in result[key].items())
+
+
+def fetched(result: Result) -> Lines:
+    return (graph if "edges" in result else vectors if "words" in result else splits)(result)
+
+
+def contents(result: Result) -> Lines:
+    yield f"Workspace: {result['home']}"
+    yield f"Graph: {next(graph(result['graph'])) if result['graph'] else 'none'}"
+    yield f"Vectors: {next(vectors(result['vectors'])) if result['vectors'] else 'none'}"
+    yield "Data:" if result["splits"] else "Data: none"
+    yield from table(
+        ("", s["dataset"], s["split"], f"{s['questions']:,} questions", f"shards: {s['shards']}")
+        for s in result["splits"]
+    )
+    yield "Runs:" if result["runs"] else "Runs: none"
+    for entry in result["runs"]:
+        marks = ", default" * entry["default"] + ", unfinished" * (not entry["finished"])
+        yield f"  {next(run(entry))}{marks}"
+
+
+def neighbours(result: list[Result]) -> Lines:
+    return table(edge.values() for edge in result) if result else iter(["No edges."])  # type: ignore[misc]
+
+
+def path(result: list[Result]) -> Lines:
+    return table(step.values() for step in result) if result else iter(["They are the same term."])  # type: ignore[misc]
+
+
+def exported(result: Result) -> Lines:
+    yield f"Wrote {result['edges']:,} edges to {result['file']}"
+
+
+def shards(result: Result) -> Lines:
+    variants = f", each in {result['variants']} variants too" if result["variants"] else ""
+    yield f"{result['dataset']}/{result['split']}: {result['questions']:,} questions{variants}"
+    if result["left_out"]:
+        yield f"Left out: {counted(result['left_out'])}"
+    links = result["links_per_question"].items()
+    yield "Links per question: " + ", ".join(f"{name} {count:.2f}" for name, count in links)
+    yield f"Commonest question words with no link: {counted(result['unlinked_words']) or 'none'}"
+
+
+def relations(result: Result) -> Lines:
+    """The matrix's rows and columns that hold a link."""
+    cells = {
+        place: " + ".join(f"{pair['relation']} {pair['weight']:.2f}" for pair in pairs)
+        for place, pairs in groupby(result["pairs"], lambda p: (p["context"], p["question"]))
+    }
+    if not cells:
+        yield "No links."
+        return
+    rows, columns = (sorted(set(side)) for side in zip(*cells, strict=True))
+    header = ["context \\ question", *(f"{q} {result['question_tokens'][q]}" for q in columns)]
+    body = (
+        [f"{c} {result['context_tokens'][c]}", *(cells.get((c, q), "·") for q in columns)]
+        for c in rows
+    )
+    yield from table([header, *body])
+
+
+def run(result: Result) -> Lines:
+    best = result["dev_f1"] is not None and (
+        f", dev EM {result['dev_exact_match']:.1f}, F1 {result['dev_f1']:.1f} "
+        f"at epoch {result['best_epoch']}"
+    )
+    yield f"{result['run']}: {result['epochs']} epochs{best or ''}"
+    yield f"Weights, settings and learning curve: {result['folder']}"
+
+
+def _scores(result: Result, sign: str = "") -> str:
+    def one(title: str, key: str) -> str:
+        low, high = result.get(f"{key}_interval", (None, None))
+        interval = "" if low is None else f" (95%: {low:{sign}.1f} to {high:{sign}.1f})"
+        return f"{title} {result[key]:{sign}.2f}{interval}"
+
+    return f"{one('EM', 'exact_match')}, {one('F1', 'f1')}"
+
+
+def score(result: Result) -> Lines:
+    yield f"{_scores(result)} on {result['questions']:,} questions"
+
+
+def links(found: list[Result]) -> str:
+    named = [f"{link['context']} -{link['relation']}-> {link['question']}" for link in found]
+    more = f", and {len(named) - LINKS_SHOWN} weaker" if len(named) > LINKS_SHOWN else ""
+    return ", ".join(named[:LINKS_SHOWN]) + more or "none"
+
+
+def evaluation(result: Result) -> Lines:
+    for error in sorted(result.get("errors", ()), key=lambda error: error["kind"]):
+        yield f"[{error['kind']}] {error['id']}: {error['question']}"
+        yield f"  given: {error['prediction']} | links: {links(error['links_at_prediction'])}"
+        yield f"  right: {' / '.join(error['answers'])} | links: {links(error['links_at_answer'])}"
+    if "errors" in result:
+        yield f"Errors: {counted(result['error_kinds']) or 'none'}"
+    yield f"{result['run']} on {result['dataset']}/{result['split']}: {next(score(result))}"
+    if other := result.get("compared"):
+        yield f"{other['run']}: {_scores(other)}"
+        yield f"{result['run']} minus {other['run']}: {_scores(result['difference'], '+')}"
+
+
+def demo(result: Result) -> Lines:
+    yield f"Held-out abstracts: {next(score(result))}"
+    for answer in result["answers"]:
+        yield f"\nQ: {answer['question']}\nA: {answer['answer']}   (expected: {answer['expected']})"
+        yield f"   Links: {links(answer['links'])}"

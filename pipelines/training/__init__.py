@@ -1,0 +1,1 @@
+"""Training and running readers. Nothing here needs spaCy, NLTK or DuckDB."""

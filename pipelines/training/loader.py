@@ -1,0 +1,115 @@
+"""Training batches. An epoch is a pure function of the seed and its number, so it can be resumed."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch.utils.data import IterableDataset, get_worker_info
+
+from nsqa.kg.relations import CODES
+from nsqa.model.spans import NO_ANSWER
+from nsqa.pipelines.features.shards import Example, examples, sentence_ends
+from nsqa.pipelines.reading.reader import Batcher
+from nsqa.pipelines.training.selection import Group
+from nsqa.pipelines.training.settings import Settings
+
+GROUPS_IN_POOL = 32  # what is in memory, and shuffled together
+LENGTH_NOISE = 0.1
+SENTENCE_SLACK = 40  # how far a crop may grow at each end to take whole sentences
+
+
+class Lesson(NamedTuple):
+    example: Example
+    target: tuple[int, int]
+
+
+class Step(NamedTuple):
+    batch: Any
+    targets: torch.Tensor  # [B, 2]
+    size: int  # 0 for a batch that only keeps this process in step with the others
+
+
+class Epoch(IterableDataset[Step]):
+    def __init__(
+        self,
+        groups: Sequence[Group],
+        batcher: Batcher,
+        settings: Settings,
+        number: int,
+        rank: int = 0,
+        world: int = 1,
+        skip: int = 0,
+    ) -> None:
+        self.groups, self.batcher, self.settings, self.number = groups, batcher, settings, number
+        self.rank, self.world, self.skip = rank, world, skip
+        batches = -(-sum(len(group.rows) for group in groups) // settings.batch_size)
+        self.steps = -(-batches // world)
+
+    def __iter__(self) -> Iterator[Step]:
+        for lessons, size in self.share():
+            batch = self.batcher([lesson.example for lesson in lessons])
+            yield Step(batch, torch.tensor([lesson.target for lesson in lessons]), size)
+
+    def share(self) -> Iterator[tuple[list[Lesson], int]]:
+        """The batches of this process and loader worker, with their sizes."""
+        worker = get_worker_info()
+        first, workers = (worker.id, worker.num_workers) if worker else (0, 1)
+        start = (self.skip + first) * self.world + self.rank
+        return islice(self._batches(), start, self.steps * self.world, self.world * workers)
+
+    def _batches(self) -> Iterator[tuple[list[Lesson], int]]:
+        size = self.settings.batch_size
+        random = np.random.default_rng((self.settings.seed, self.number))
+        order = random.permutation(len(self.groups))
+        pools = np.array_split(order, -(-len(order) // GROUPS_IN_POOL))
+        lessons: list[Lesson] = []
+        for number, pool in enumerate(pools, 1):
+            for at in pool:
+                lessons += self._lessons(self.groups[at], random)
+            # What does not fill a batch waits for the next pool.
+            whole = len(lessons) - (len(lessons) % size if number < len(pools) else 0)
+            lengths = np.array([len(lesson.example.context_tokens) for lesson in lessons[:whole]])
+            by_length = np.argsort(lengths * random.uniform(1, 1 + LENGTH_NOISE, whole)).tolist()
+            for start in random.permutation(range(0, whole, size)):
+                batch = [lessons[at] for at in by_length[start : start + size]]
+                yield batch, len(batch)
+            lessons = lessons[whole:]
+        while True:
+            yield batch[:1], 0
+
+    def _lessons(self, group: Group, random: np.random.Generator) -> Iterator[Lesson]:
+        settings, variants = self.settings, group.shards.about["variants"]
+        variant = 1 + self.number % variants if settings.variants and variants else 0
+        read = examples(group.read(variant))
+        for example, draws in zip(read, random.random((len(read), 2)).tolist(), strict=True):
+            example, target = _crop(example, settings.crop, draws[0] < settings.decoys, draws[1])
+            if settings.link_dropout:
+                # A question word loses all its graph links at once, as if the graph lacked it.
+                shown = random.random(len(example.question_tokens)) >= settings.link_dropout
+                is_same = example.link_relation == CODES["same"]
+                example = example.with_links(shown[example.link_question] | is_same)
+            yield Lesson(example, target)
+
+
+def _crop(example: Example, size: int, is_decoy: bool, place: float) -> Lesson:
+    """About `size` tokens in whole sentences: around the answer, or for a decoy beside it."""
+    length = len(example.context_tokens)
+    spans = ((a["first_token"], a["last_token"]) for a in example.answers if a["start"] >= 0)
+    first, last = next(spans, (NO_ANSWER, NO_ANSWER))
+    if length <= size:
+        return Lesson(example, (first, last))
+    if first == NO_ANSWER or is_decoy:
+        start = int(place * (length - size + 1))
+    else:
+        lowest = min(max(last + 1 - size, 0), first)
+        start = lowest + int(place * (min(first, length - size) - lowest + 1))
+    end = start + size if is_decoy else max(start + size, last + 1)
+
+    before = sentence_ends(example.context_tokens[max(start - SENTENCE_SLACK, 0) : start])[::-1]
+    after = sentence_ends(example.context_tokens[end - 1 : end + SENTENCE_SLACK])
+    start -= int(before.argmax()) if before.any() else len(before)
+    end += int(after.argmax()) if after.any() else len(after) - 1
+    target = (first - start, last - start) if start <= first <= last < end else (NO_ANSWER,) * 2
+    return Lesson(example.window(start, end), target)

@@ -1,0 +1,55 @@
+"""This process's place among those that `torchrun` started, or alone."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import torch
+from torch import distributed
+
+from nsqa.errors import NsqaError
+
+
+class Processes(NamedTuple):
+    rank: int
+    world: int
+    device: torch.device
+
+    @property
+    def is_first(self) -> bool:
+        return self.rank == 0
+
+    @property
+    def generator(self) -> torch.Generator:
+        if self.device.type == "cuda":
+            return torch.cuda.default_generators[self.device.index]
+        return torch.default_generator
+
+    def gathered(self, values: list[Any]) -> list[Any]:
+        """All processes' lists, joined. Each waits here for the others."""
+        if self.world == 1:
+            return values
+        lists: list[Any] = [None] * self.world
+        distributed.all_gather_object(lists, values)
+        return [value for listed in lists for value in listed]
+
+
+@contextmanager
+def joined(device: str = "auto") -> Iterator[Processes]:
+    if device == "cuda" and not torch.cuda.is_available():
+        raise NsqaError(
+            "PyTorch finds no CUDA device. Leave out --device, or install its CUDA build."
+        )
+    place = torch.device("cpu")
+    if device != "cpu" and torch.cuda.is_available():
+        place = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+        torch.cuda.set_device(place)
+    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+        yield Processes(0, 1, place)
+        return
+    distributed.init_process_group("nccl" if place.type == "cuda" else "gloo")
+    try:
+        yield Processes(distributed.get_rank(), distributed.get_world_size(), place)
+    finally:
+        distributed.destroy_process_group()

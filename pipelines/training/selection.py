@@ -1,0 +1,100 @@
+"""Which rows of the shards a run trains on, and which choose its checkpoint."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nsqa.errors import NsqaError
+from nsqa.pipelines.features.shards import Shards, held_out_keys
+from nsqa.pipelines.progress import notice
+from nsqa.pipelines.storage import fingerprint
+from nsqa.pipelines.training.settings import Settings
+from nsqa.pipelines.workspace import DEV, TRAIN, Workspace
+
+HELD_OUT_SHARE = 0.05
+MOST_HELD_OUT = 200
+
+
+class Group(NamedTuple):
+    """Some rows of one row group."""
+
+    shards: Shards
+    place: tuple[int, int]
+    rows: np.ndarray
+
+    def read(self, variant: int = 0, columns: list[str] | None = None) -> pa.Table:
+        table = self.shards.read(*self.place, variant, columns)
+        return table if len(self.rows) == len(table) else table.take(self.rows)
+
+
+class Selection(NamedTuple):
+    train: list[Group]
+    dev: list[Group]
+    has_unanswerable: bool
+    fingerprint: str
+
+
+def select(workspace: Workspace, settings: Settings) -> Selection:
+    sources = [Shards.of(workspace, name, TRAIN) for name in settings.dataset]
+    first = settings.dataset[0]
+    dev = [Shards.of(workspace, first, DEV)] if workspace.has_features(first, DEV) else []
+    for shards in sources + dev:
+        shards.check_graph(sources[0].about["graph"])
+
+    groups = _all_rows(sources)
+    columns = zip(*map(_keys, groups), strict=True)
+    contexts, questions, has_span, unanswerable = map(np.concatenate, columns)
+    leaked = np.isin(questions, held_out_keys(workspace, workspace.datasets()))
+    if leaked.any():
+        notice(f"Leaving out {leaked.sum():,} questions that a held-out split also has.")
+    usable = (has_span | unanswerable) & ~leaked
+    held_out = np.zeros_like(usable)
+    if not dev:
+        own = np.unique(contexts[: sources[0].about["questions"]])
+        count = min(int(np.ceil(len(own) * HELD_OUT_SHARE)), MOST_HELD_OUT, len(own) - 1)
+        held_out = np.isin(contexts, own[:count])
+        notice(f"{first} has no dev shards, so {count} of its training contexts are held out.")
+    rows = np.flatnonzero(usable & ~held_out)
+    if not len(rows):
+        raise NsqaError(
+            "No question is left to train on: each is in a held-out split, or its answer is not in "
+            "its context. See `nsqa data list`."
+        )
+    rows = np.random.default_rng(settings.seed).permutation(rows)
+    chosen = np.zeros_like(usable)
+    chosen[rows[: max(round(len(rows) * settings.fraction), 1)]] = True
+    return Selection(
+        _only(groups, chosen),
+        _all_rows(dev) or _only(groups, held_out),
+        bool(unanswerable[chosen].any()),
+        fingerprint([shards.about["fingerprint"] for shards in sources + dev], len(rows)),
+    )
+
+
+def _all_rows(sources: Sequence[Shards]) -> list[Group]:
+    return [
+        Group(shards, place, np.arange(shards.size(*place), dtype=np.int16))
+        for shards in sources
+        for place in shards.groups()
+    ]
+
+
+def _keys(group: Group) -> tuple[np.ndarray, ...]:
+    table = group.read(columns=["context_key", "question_key", "answers"])
+    answers = table["answers"].combine_chunks()
+    is_located = answers.flatten().field("start").to_numpy() >= 0
+    has_span = np.isin(group.rows, pc.list_parent_indices(answers).to_numpy()[is_located])
+    return (
+        table[0].to_numpy(),
+        table[1].to_numpy(),
+        has_span,
+        answers.value_lengths().to_numpy() == 0,
+    )
+
+
+def _only(groups: list[Group], wanted: np.ndarray) -> list[Group]:
+    masks = np.split(wanted, np.cumsum([len(group.rows) for group in groups])[:-1])
+    return [g._replace(rows=g.rows[m]) for g, m in zip(groups, masks, strict=True) if m.any()]
