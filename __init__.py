@@ -8,6 +8,7 @@ _HOMES = {
     "NsqaError": "nsqa.errors",
     "Graph": "nsqa.kg.graph",
     "Matcher": "nsqa.kg.matcher",
+    "Papers": "nsqa.pipelines.asking.papers",
     "RuleLayer": "nsqa.model.logic",
     "ShardDataset": "nsqa.pipelines.features.dataset",
     "Workspace": "nsqa.pipelines.workspace",

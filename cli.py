@@ -270,3 +270,36 @@ def score(workspace: Workspace, gold: Path, predictions: Path) -> Any:
     from nsqa.pipelines.scoring import score_files
 
     return score_files(gold, predictions)
+
+
+@cli.command()
+@argument("words", nargs=-1, metavar="QUESTION PATH...")
+@option("--top", type=IntRange(1, 100), help="Answers to give [1].")
+@run_option
+@reader_option
+@option("--explain", is_flag=True, default=None, help="Show the links and rules behind answers.")
+@option("--heatmap", type=OUTPUT, help="Save the attention with and without rules as a picture.")
+@option("--questions", type=FILE, help="In place of QUESTION: ask each of these of each paper.")
+@option("--output", type=OUTPUT, help="Write that table as .csv or .jsonl.")
+@option("--passages", type=IntRange(1), help="Passages to read [4].")
+@option("--min-score", type=click.FloatRange(0, 1), help="Threshold; 0 always answers.")
+@reporting(reports.answers)
+def ask(workspace: Workspace, **options: Any) -> Any:
+    """Answer from PDF, text, folders or - (input): nsqa ask "Which data was used?" papers/"""
+    from nsqa.pipelines.asking.command import ask
+
+    return ask(workspace, **{name: value for name, value in options.items() if value is not None})
+
+
+@cli.command()
+@option("--port", type=IntRange(0, 65535), default=8000, show_default=True)
+@option("--host", default="127.0.0.1", help="Any but loopback needs a token.")
+@option("--token", envvar="NSQA_TOKEN", help="What callers must send; better set as NSQA_TOKEN.")
+@run_option
+@reader_option
+@reporting(lambda result: ())
+def serve(workspace: Workspace, **options: Any) -> Any:
+    """Serve relations and answers over HTTP, with a page to try them: nsqa serve --port 8000"""
+    from nsqa.pipelines.serving.server import serve
+
+    serve(workspace, **options)

@@ -20,6 +20,7 @@ from nsqa.errors import NsqaError
 DAMAGE = (BadGzipFile, IsalError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 SEPARATORS = "\t,;|"
 TITLE_LINES = 30
+FORMULA = r"^([=+@\-])"  # what makes a spreadsheet run a cell
 
 Rows = Iterator[tuple[int, list[str]]]
 

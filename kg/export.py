@@ -7,11 +7,12 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
+from nsqa.files import FORMULA
+
 
 def _write_csv(edges: pa.Table, path: Path) -> None:
-    # A spreadsheet would run a term such as "=sum" as a formula.
     columns = [
-        pc.replace_substring_regex(column, r"^([=+@\-])", r"'\1")
+        pc.replace_substring_regex(column, FORMULA, r"'\1")
         if pa.types.is_string(column.type)
         else column
         for column in edges.columns

@@ -38,6 +38,10 @@ class Index:
         self._degrees = np.bincount(owners, minlength=len(terms))
         self._starts = np.cumsum(self._degrees) - self._degrees
 
+    @classmethod
+    def empty(cls) -> "Index":
+        return cls([], *[np.empty(0, np.int32)] * 4)
+
     def direct(self, term: int) -> Neighbours:
         start = self._starts[term]
         span = slice(start, start + self._degrees[term])
@@ -54,7 +58,7 @@ class Index:
         )
 
     def _indirect(self, term: int, direct: Neighbours) -> tuple[np.ndarray, np.ndarray]:
-        """A path weighs its edges' product, less through a busy term. Paths add up, to at most 1."""
+        """A path weighs its edges' product, less through a busy term. Paths add up, to 1."""
         degrees = self._degrees[direct.terms]
         usable = (direct.codes != CODES["distinct"]) & (degrees <= HUB_DEGREE)
         middles, degrees = direct.terms[usable], degrees[usable]

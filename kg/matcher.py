@@ -46,6 +46,7 @@ class Relations(TypedDict):
 class Text:
     """A tokenised text, with the content tokens that each of its terms covers."""
 
+    text: str
     words: list[Word]
     starts: list[int]
     terms: dict[str, list[int]]
@@ -78,8 +79,9 @@ def _spoken(words: Sequence[Word], positions: range) -> list[int]:
 
 
 class Matcher:
-    def __init__(self, graph: Graph | Index) -> None:
-        self.index = graph.index() if isinstance(graph, Graph) else graph
+    def __init__(self, graph: Graph | Index | None = None) -> None:
+        """Without a graph, only equal lemmas and abbreviations are linked."""
+        self.index = graph.index() if isinstance(graph, Graph) else graph or Index.empty()
         self.neighbours = lru_cache(maxsize=1 << 14)(self.index.neighbours)
 
     def analyse(self, text: str) -> Text:
@@ -95,7 +97,7 @@ class Matcher:
             (short.lemma, " ".join(word.lemma for word in long if word.lemma not in _UNSPOKEN))
             for short, long in definitions(words)
         }
-        return Text(words, starts, dict(terms), sorted(abbreviations))
+        return Text(text, words, starts, dict(terms), sorted(abbreviations))
 
     def phrases(self, words: Sequence[Word]) -> Iterator[tuple[str, list[int]]]:
         """The graph's terms of several words that occur here, each with its tokens."""

@@ -28,6 +28,10 @@ def _dictionary() -> Mapping[str, str]:
     return DefaultDictionaryFactory().get_dictionary("en")
 
 
+def is_word(text: str) -> bool:
+    return fold(text) in _dictionary()
+
+
 def fold(word: str) -> str:
     """Lower case, without accents, ligatures or soft hyphens."""
     if word.isascii():

@@ -44,10 +44,10 @@ class PieceBatch(NamedTuple):
 
     inputs: dict[str, Tensor]  # [B, P] as the model's tokeniser names them
     context_words: Tensor  # [B, P] each piece's context token, or -1
-    question_words: Tensor  # [B, P] each piece's question token, or -1
+    question_words: Tensor  # [B, N] the same for question tokens, up to the longest question's end
     first_pieces: Tensor  # [B, C] each context token's first piece, or -1
     last_pieces: Tensor  # [B, C]
-    question_mask: Tensor  # [B, Q]
+    question_size: int  # Q
     links: Links
 
 

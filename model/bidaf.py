@@ -54,7 +54,9 @@ class BiDAF(nn.Module):
         words = self.embed(batch.words)  # [W, size]
         context = drop(F.embedding(batch.context, words))  # [B, C, size]
         question = drop(F.embedding(batch.question, words))  # [B, Q, size]
-        if flags := self.matches and self.matches(batch, links, question):
+        with torch.autocast(links.device.type, enabled=False):  # too narrow to gain from it
+            flags = self.matches and self.matches(batch, links, question.float())
+        if flags:
             context = context + self.flag_context(flags.context)
             question = question + self.flag_question(flags.question)
         context = drop(self.encode(context, reverse))  # [B, C, 2 * hidden]

@@ -36,7 +36,7 @@ class Matches(nn.Module):
         units = F.normalize(batch.words.vectors.float(), dim=-1)
         cosines = F.embedding(batch.context, units) @ F.embedding(batch.question, units).mT
         identical = (batch.context[:, :, None] == batch.question[:, None]) & mask
-        clues = torch.cat((links.sqrt(), cosines.relu()[None], identical[None]))  # [clues, B, C, Q]
+        clues = torch.cat((links, cosines.relu()[None], identical[None]))  # [clues, B, C, Q]
 
         mixed = torch.addmm(self.mix.bias[:, None], self.mix.weight, clues.flatten(1)).relu()
         pairs = (self.judge.weight @ mixed + self.judge.bias).view_as(mask).sigmoid() * mask

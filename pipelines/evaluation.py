@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nsqa.kg.relations import RELATIONS
 from nsqa.pipelines.features.shards import Example, Shards, sentence_ends
 from nsqa.pipelines.progress import counted, notice, progress
 from nsqa.pipelines.reading.loading import load_reader
@@ -112,27 +111,6 @@ def _mistake(prediction: Prediction) -> dict[str, Any]:
         "question": example.question,
         "prediction": prediction.text,
         "answers": [gold["text"] for gold in example.answers],
-        "links_at_prediction": named_links(example, sentences == chosen) if prediction.text else [],
-        "links_at_answer": named_links(example, np.isin(sentences, list(right))),
+        "links_at_prediction": example.named_links(sentences == chosen) if prediction.text else [],
+        "links_at_answer": example.named_links(np.isin(sentences, list(right))),
     }
-
-
-def named_links(example: Example, context_mask: np.ndarray) -> list[dict[str, Any]]:
-    """The links into some context tokens, in words, the strongest first."""
-    found = example.with_links(context_mask[example.link_context])
-    links = zip(
-        found.context_tokens[found.link_context],
-        found.link_relation,
-        found.question_tokens[found.link_question],
-        found.link_weight.tolist(),
-        strict=True,
-    )
-    return [
-        {
-            "context": word,
-            "relation": RELATIONS[code],
-            "question": asked,
-            "weight": round(weight, 4),
-        }
-        for word, code, asked, weight in sorted(dict.fromkeys(links), key=lambda link: -link[3])
-    ]

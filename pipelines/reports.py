@@ -145,3 +145,31 @@ def demo(result: Result) -> Lines:
     for answer in result["answers"]:
         yield f"\nQ: {answer['question']}\nA: {answer['answer']}   (expected: {answer['expected']})"
         yield f"   Links: {links(answer['links'])}"
+
+
+def answers(result: list[Result]) -> Lines:
+    if not result:
+        yield "Nothing in the text fits the question. --min-score 0 shows the best guess."
+    elif "note" in result[0]:
+        from nsqa.pipelines.asking.survey import as_csv
+
+        yield as_csv(result).rstrip("\n")
+    else:
+        for number, answer in enumerate(result, 1):
+            yield from _answer(number, answer)
+
+
+def _answer(number: int, answer: Result) -> Lines:
+    start, end = (answer[key] - answer["sentence_start"] for key in ("start", "end"))
+    sentence, text = answer["sentence"], answer["answer"]
+    yield f"{number}. {' '.join(text.split())}  (score {answer['score']:.2f})"
+    yield f"   {answer['source']}, page {answer['page']}, characters {answer['start']}-{answer['end']}"
+    yield "   " + " ".join(f"{sentence[:start]}[[{text}]]{sentence[end:]}".split())
+    if about := answer.get("explanation"):
+        yield f"   Links: {links(about['links'])}"
+        for rule in about["rules"]:
+            yield f"   Rule: {rule['rule']}" + (
+                f", on {rule['pairs']} pairs" if "pairs" in rule else ""
+            )
+        if not about["rules"]:
+            yield "   This reader has no rules: the links chose the passage and count in the score."

@@ -34,6 +34,7 @@ class Workspace:
         self.graph_summary = self.home / "graph.json"
         self.vectors = self.home / "vectors"
         self.downloads = self.home / "downloads"
+        self.cache = self.home / "cache"
         self.runs = self.home / "runs"
 
     def graph(self) -> "Graph":

@@ -54,6 +54,21 @@ class Example(NamedTuple):
     def with_links(self, chosen: np.ndarray | slice) -> "Example":
         return self._make((*self[: -len(LINKS)], *(part[chosen] for part in self[-len(LINKS) :])))
 
+    def named_links(self, context_mask: np.ndarray | None = None) -> list[dict[str, Any]]:
+        """The links, or those into some context tokens, in words and the strongest first."""
+        found = self if context_mask is None else self.with_links(context_mask[self.link_context])
+        links = zip(
+            found.context_tokens[found.link_context],
+            (RELATIONS[code] for code in found.link_relation),
+            found.question_tokens[found.link_question],
+            (round(weight, 4) for weight in found.link_weight.tolist()),
+            strict=True,
+        )
+        return [
+            dict(zip(("context", "relation", "question", "weight"), link, strict=True))
+            for link in sorted(dict.fromkeys(links), key=lambda link: -link[3])
+        ]
+
 
 def sentence_ends(tokens: np.ndarray) -> np.ndarray:
     """The tokeniser keeps the full stops of abbreviations and numbers inside their tokens."""

@@ -16,12 +16,13 @@ from nsqa.pipelines.reading.words import WordBatcher
 from nsqa.pipelines.storage import replacing
 from nsqa.pipelines.training.runs import Run
 from nsqa.pipelines.training.settings import Settings
+from nsqa.pipelines.workspace import Workspace
 
 
 def new_reader(
     name: str, settings: Settings, rules: str, vectors: Vectors | None, stored: Path | None = None
 ) -> Reader:
-    """An untrained reader. An encoder's shape and tokeniser come from `stored`, if that is given."""
+    """An untrained reader. With `stored`, an encoder's shape and tokeniser come from there."""
     layer = RuleLayer(rules, RELATIONS, settings.rho)
     if settings.encoder:
         from nsqa.pipelines.reading.pieces import encoder_reader
@@ -41,6 +42,16 @@ def load_reader(run: Run) -> Reader:
     reader.network.load_state_dict(read_tensors(run.weights)[0])
     reader.network.to(best_device())
     return reader
+
+
+def named_reader(workspace: Workspace, run: str | None, model: str | None) -> Reader | None:
+    if run and model:
+        raise NsqaError("Choose one reader: --run or --reader.")
+    if model:
+        from nsqa.pipelines.reading.pieces import pretrained_reader
+
+        return pretrained_reader(model)
+    return load_reader(Run.trained(workspace, run)) if run else None
 
 
 def vectors_of(run: Run) -> Vectors | None:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from torch.utils._pytree import tree_map_only
 
 from nsqa.kg.relations import RELATIONS
 from nsqa.model.batch import Links, Reading
+from nsqa.model.logic import RuleLayer
 from nsqa.model.spans import Span, best_spans
 from nsqa.pipelines.features.shards import Example
 from nsqa.pipelines.training.settings import Settings
@@ -27,10 +28,16 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def padded(values: np.ndarray, lengths: Sequence[int], filler: int = 0) -> torch.Tensor:
+def rounded(size: int) -> int:
+    """4, 8, 12, ... 32, 40, ... 128, 144, ... Each new shape makes the CPU kernels compile anew."""
+    step = 4 if size <= 32 else 1 << max(size.bit_length() - 4, 3)
+    return max(-(-size // step), 1) * step
+
+
+def padded(values: np.ndarray, lengths: Sequence[int]) -> torch.Tensor:
     """Rows that were laid end to end, as a matrix."""
-    mask = np.arange(max(lengths)) < np.array(lengths)[:, None]
-    matrix = np.full(mask.shape, filler, np.int64)
+    mask = np.arange(rounded(max(lengths))) < np.array(lengths)[:, None]
+    matrix = np.zeros(mask.shape, np.int64)
     matrix[mask] = values
     return torch.from_numpy(matrix)
 
@@ -56,8 +63,8 @@ class Batcher(ABC):
         shape = (
             len(RELATIONS),
             len(examples),
-            max(len(example.context_tokens) for example in examples),
-            max(len(example.question_tokens) for example in examples),
+            rounded(max(len(example.context_tokens) for example in examples)),
+            rounded(max(len(example.question_tokens) for example in examples)),
         )
         kept = self.chosen[relations]
         places = np.ravel_multi_index((relations, rows, contexts, questions), shape)
@@ -77,6 +84,10 @@ class Reader:
     @property
     def device(self) -> torch.device:
         return next(self.network.parameters()).device
+
+    @property
+    def rules(self) -> RuleLayer:
+        return cast(RuleLayer, self.network.rules)
 
     @torch.inference_mode()
     def read(self, examples: Sequence[Example]) -> Reading:

@@ -12,7 +12,7 @@ from nsqa.model.batch import HASHED_WORDS, LETTERS, TRAITS, WordBatch, Words
 from nsqa.model.spans import windows
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.features.shards import Example, sentence_ends
-from nsqa.pipelines.reading.reader import Batcher, padded
+from nsqa.pipelines.reading.reader import Batcher, padded, rounded
 from nsqa.pipelines.training.settings import Settings
 
 WINDOW = 400
@@ -51,6 +51,7 @@ class WordBatcher(Batcher):
         words = list(dict.fromkeys(["", *listed]))
         numbers = dict(zip(words, range(len(words)), strict=True))
         rows = np.fromiter(map(numbers.__getitem__, listed), np.int64, len(listed))
+        words += [""] * (rounded(len(words)) - len(words))
 
         spellings = np.frombuffer(b"".join(map(_spelling, words)), np.int16).reshape(len(words), -1)
         letters, traits = torch.from_numpy(spellings.astype(np.int64)).tensor_split([LETTERS], 1)

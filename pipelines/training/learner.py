@@ -16,6 +16,12 @@ WARM_UP = 0.1
 LARGEST_GRADIENT = 5.0
 
 
+def _half_type(device: torch.device) -> torch.dtype | None:
+    if device.type == "cuda":
+        return torch.float16  # cuDNN's LSTM is fused for this one
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
+
+
 class Learner:
     def __init__(self, network: nn.Module, settings: Settings, device: torch.device) -> None:
         self.settings, self.device = settings, device
@@ -30,7 +36,8 @@ class Learner:
         self._optimiser = torch.optim.AdamW(
             self._parameters, settings.learning_rate, weight_decay=settings.weight_decay, fused=True
         )
-        self._scaler = torch.GradScaler(device.type, enabled=device.type == "cuda")
+        self._half = _half_type(device) if settings.mixed_precision else None
+        self._scaler = torch.GradScaler(device.type, enabled=self._half == torch.float16)
         self.steps = 0
         # The loss and the questions so far, summed on the device so that no step waits for it.
         self.totals = torch.zeros(2, dtype=torch.float64, device=device)
@@ -44,7 +51,7 @@ class Learner:
         if not self.network.training:
             self.network.train()
         batch, targets = on_device((step.batch, step.targets), self.device)
-        with torch.autocast(self.device.type, torch.float16, enabled=self._scaler.is_enabled()):
+        with torch.autocast(self.device.type, self._half, enabled=bool(self._half)):
             reading = self._forward(batch)
         loss = span_loss(reading, targets).sum() * bool(step.size)
         self._scaler.scale(loss / settings.batch_size).backward()

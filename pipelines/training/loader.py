@@ -1,4 +1,4 @@
-"""Training batches. An epoch is a pure function of the seed and its number, so it can be resumed."""
+"""Training batches. An epoch depends on the seed and its number alone, so it can be resumed."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -11,12 +11,12 @@ from torch.utils.data import IterableDataset, get_worker_info
 from nsqa.kg.relations import CODES
 from nsqa.model.spans import NO_ANSWER
 from nsqa.pipelines.features.shards import Example, examples, sentence_ends
-from nsqa.pipelines.reading.reader import Batcher
+from nsqa.pipelines.reading.reader import Batcher, rounded
 from nsqa.pipelines.training.selection import Group
 from nsqa.pipelines.training.settings import Settings
 
 GROUPS_IN_POOL = 32  # what is in memory, and shuffled together
-LENGTH_NOISE = 0.1
+QUESTION_NOISE = 8  # in tokens; it lets questions of different lengths share a batch
 SENTENCE_SLACK = 40  # how far a crop may grow at each end to take whole sentences
 
 
@@ -70,8 +70,7 @@ class Epoch(IterableDataset[Step]):
                 lessons += self._lessons(self.groups[at], random)
             # What does not fill a batch waits for the next pool.
             whole = len(lessons) - (len(lessons) % size if number < len(pools) else 0)
-            lengths = np.array([len(lesson.example.context_tokens) for lesson in lessons[:whole]])
-            by_length = np.argsort(lengths * random.uniform(1, 1 + LENGTH_NOISE, whole)).tolist()
+            by_length = _by_length(lessons[:whole], random)
             for start in random.permutation(range(0, whole, size)):
                 batch = [lessons[at] for at in by_length[start : start + size]]
                 yield batch, len(batch)
@@ -91,6 +90,14 @@ class Epoch(IterableDataset[Step]):
                 is_same = example.link_relation == CODES["same"]
                 example = example.with_links(shown[example.link_question] | is_same)
             yield Lesson(example, target)
+
+
+def _by_length(lessons: list[Lesson], random: np.random.Generator) -> list[int]:
+    """An order in which neighbours need little padding, and that is random otherwise."""
+    contexts = [rounded(len(example.context_tokens)) for example, _ in lessons]
+    questions = [len(example.question_tokens) for example, _ in lessons]
+    noise = random.uniform(0, QUESTION_NOISE, len(lessons))
+    return np.lexsort((noise + questions, contexts)).tolist()
 
 
 def _crop(example: Example, size: int, is_decoy: bool, place: float) -> Lesson:

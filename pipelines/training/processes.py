@@ -1,6 +1,8 @@
 """This process's place among those that `torchrun` started, or alone."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -9,6 +11,8 @@ import torch
 from torch import distributed
 
 from nsqa.errors import NsqaError
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
 class Processes(NamedTuple):
@@ -35,12 +39,21 @@ class Processes(NamedTuple):
         return [value for listed in lists for value in listed]
 
 
+def keep_freed_memory() -> None:
+    """glibc returns each large tensor to the system; faulting it in again takes a third of a step."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_MAX, 0)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+
+
 @contextmanager
 def joined(device: str = "auto") -> Iterator[Processes]:
     if device == "cuda" and not torch.cuda.is_available():
         raise NsqaError(
             "PyTorch finds no CUDA device. Leave out --device, or install its CUDA build."
         )
+    keep_freed_memory()
     place = torch.device("cpu")
     if device != "cpu" and torch.cuda.is_available():
         place = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))

@@ -40,6 +40,7 @@ class Settings:
     crop: int = _setting(96, "Context tokens around the answer to train on.", 8)
     decoys: float = _setting(0.05, "Share of crops taken away from the answer.", high=1)
     fraction: float = _setting(1.0, "Seeded share of the training questions to use.", 1e-9, 1)
+    mixed_precision: bool = _setting(True, "16-bit arithmetic, on CUDA and on CPUs that have it.")
     seed: int = _setting(0, "Seed of all that is random.", high=2**32 - 1)
 
     @classmethod

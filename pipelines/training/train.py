@@ -55,7 +55,7 @@ def train(
         run = Run(workspace, processes.gathered([(old or Run.new(workspace, name)).name])[0])
         data = select(workspace, settings)
         torch.manual_seed(settings.seed)
-        reader = new_reader(run.name, settings, rules, vectors)
+        reader = new_reader(run.name, settings, rules, vectors, old and old.encoder)
         reader.abstains = data.has_unanswerable
         if old:
             _check_same_job(old, data, processes.world)

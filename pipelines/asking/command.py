@@ -1,0 +1,49 @@
+"""`nsqa ask`: one question, or a survey."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from nsqa.errors import NsqaError
+from nsqa.pipelines.asking.survey import read_question_list, write_table
+from nsqa.pipelines.progress import notice
+from nsqa.pipelines.workspace import Workspace
+
+
+def ask(
+    workspace: Workspace,
+    words: Sequence[str],
+    questions: Path | None = None,
+    output: Path | None = None,
+    heatmap: Path | None = None,
+    run: str | None = None,
+    reader: str | None = None,
+    **options: Any,
+) -> list[dict[str, Any]]:
+    """`words` are the question, unless a file has the questions, and then the papers."""
+    paths = words if questions else words[1:]
+    if not paths:
+        raise NsqaError('Name a question and papers: nsqa ask "What was measured?" paper.pdf')
+    for path in paths:
+        if path != "-" and not Path(path).exists():
+            raise NsqaError(f"There is no file or folder {path!r}. Is the question in quotes?")
+    if questions and (heatmap or options.keys() & {"top", "explain"}):
+        raise NsqaError("--top, --explain and --heatmap are for one question, not --questions.")
+    if output and (not questions or output.suffix.lower() not in (".csv", ".jsonl")):
+        raise NsqaError("--output takes the table of --questions. End its name in .csv or .jsonl.")
+    listed = read_question_list(questions) if questions else []
+
+    from nsqa.pipelines.asking.explain import draw_attention
+    from nsqa.pipelines.asking.papers import Papers
+
+    papers = Papers(*paths, home=workspace.home, run=run, reader=reader)
+    if questions:
+        rows = papers.survey(listed, **options)
+        if output:
+            write_table(rows, output)
+        return rows
+    answers = papers.ask(words[0], **options | ({"explain": True} if heatmap else {}))
+    if heatmap and answers:
+        draw_attention(answers[0], heatmap)
+        notice(f"Wrote {heatmap}")
+    return answers

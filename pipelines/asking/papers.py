@@ -1,0 +1,69 @@
+"""Papers to ask questions of, and the choice of a reader."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from nsqa.errors import NsqaError
+from nsqa.kg.matcher import Matcher
+from nsqa.pipelines.asking.answers import Answerer
+from nsqa.pipelines.asking.documents import read_documents
+from nsqa.pipelines.progress import notice
+from nsqa.pipelines.reading.loading import load_reader, named_reader
+from nsqa.pipelines.reading.reader import Reader
+from nsqa.pipelines.training.runs import Run
+from nsqa.pipelines.workspace import Workspace
+
+PRETRAINED = "distilbert/distilbert-base-cased-distilled-squad"
+COLUMNS = ("source", "question", "answer", "score", "page", "start", "end", "sentence", "note")
+
+
+class Papers(Answerer):
+    """PDF, text and Markdown files, or folders of them. `skipped` names the unreadable ones."""
+
+    def __init__(
+        self,
+        *paths: Path | str,
+        home: Path | str | None = None,
+        run: str | None = None,
+        reader: str | None = None,
+    ) -> None:
+        workspace = Workspace(home)
+        documents, self.skipped = read_documents(map(Path, paths), workspace.cache)
+        chosen = named_reader(workspace, run, reader) or _default_reader(workspace)
+        notice(f"Reader: {chosen.name}")
+        if workspace.graph_file.exists():
+            matcher = workspace.matcher()
+        else:
+            if chosen.rules.rules:
+                notice("There is no graph, so only equal words are linked. Run `nsqa kg build`.")
+            matcher = Matcher()
+        super().__init__(documents, matcher, chosen)
+
+    def survey(self, questions: Iterable[str], **options: Any) -> list[dict[str, Any]]:
+        """A row for each paper and question, also where there is no answer."""
+        rows = []
+        for question in questions:
+            answers = zip(self.documents, self.ask_each(question, **options), strict=True)
+            found = {doc.source: answer or {"note": "nothing fits"} for doc, answer in answers}
+            found |= {
+                source: {"note": f"not read: {cause}"} for source, cause in self.skipped.items()
+            }
+            rows += [
+                row | {"source": source, "question": question} for source, row in found.items()
+            ]
+        rows.sort(key=lambda row: row["source"])
+        return [{column: row.get(column) for column in COLUMNS} for row in rows]
+
+
+def _default_reader(workspace: Workspace) -> Reader:
+    """The pretrained model, which is better on whole papers; failing that, the default run."""
+    try:
+        from nsqa.pipelines.reading.pieces import pretrained_reader
+
+        return pretrained_reader(PRETRAINED)
+    except NsqaError as error:
+        if not (run := Run.default(workspace)):
+            raise
+        notice(f"{PRETRAINED} reads whole papers better than {run.name}. {error}")
+        return load_reader(run)

@@ -1,0 +1,1 @@
+"""The feature service and its page."""

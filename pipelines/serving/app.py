@@ -1,0 +1,132 @@
+"""The HTTP routes."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any
+
+import anyio
+from fastapi import APIRouter, Body, FastAPI, HTTPException, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic_core import to_json
+
+from nsqa.errors import NsqaError
+from nsqa.kg.paths import find_path
+from nsqa.pipelines.asking.documents import Document
+from nsqa.pipelines.asking.pdf import pdf_text
+from nsqa.pipelines.serving import messages
+from nsqa.pipelines.serving.guard import Guard
+from nsqa.pipelines.serving.messages import Answer, Asked, Batch, TextPair
+from nsqa.pipelines.serving.service import Service
+
+MOST_WAITING = 64
+
+Term = Annotated[str, Query(max_length=500)]
+Pdf = Annotated[bytes, Body(media_type="application/pdf")]
+
+
+def make_app(service: Service, token: str | None = None) -> FastAPI:
+    # FastAPI's own documentation pages load scripts from other hosts.
+    app = FastAPI(title="nsqa", version=version("nsqa"), docs_url=None, redoc_url=None)
+    problems: dict[int | str, dict[str, Any]] = {"4XX": {"model": messages.Problem}}
+    for router in (_graph_routes(service), _reader_routes(service)):
+        app.include_router(router, prefix="/v1", responses=problems)
+    app.mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
+    app.add_middleware(Guard, token=token)
+
+    @app.exception_handler(NsqaError)
+    async def refuse(request: Request, error: NsqaError) -> Response:
+        return JSONResponse({"detail": str(error)}, 422)
+
+    @app.exception_handler(RequestValidationError)
+    async def refuse_invalid(request: Request, error: RequestValidationError) -> Response:
+        # The usual reply would repeat the whole input.
+        causes = (f"{'.'.join(map(str, e['loc']))[:80]}: {e['msg']}" for e in error.errors()[:4])
+        return JSONResponse({"detail": "; ".join(causes).encode(errors="replace").decode()}, 422)
+
+    return app
+
+
+def _graph_routes(service: Service) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/health", response_model=messages.Health)
+    def health() -> Any:
+        graph, reader = service.current().graph, service.reader
+        about = {key: graph.stats[key] for key in ("fingerprint", "edges")}
+        return {"status": "ok", "reader": reader and reader.name} | about
+
+    @router.post("/relations", response_model=messages.Relations | messages.BatchRelations)
+    def relations(body: messages.PairOrBatch) -> Response:
+        """Tokens, offsets and links of one pair or a batch, as `features make` writes them."""
+        matcher = service.current().matcher
+        pairs: list[TextPair] = body.batch if isinstance(body, Batch) else [body]
+        found = [matcher.relate(pair.context, pair.question) for pair in pairs]
+        # Written directly: checking our own reply would take longer than making it.
+        reply = to_json({"batch": found} if isinstance(body, Batch) else found[0])
+        return Response(reply, media_type="application/json")
+
+    @router.get("/lookup", response_model=list[messages.Neighbour])
+    def lookup(term: Term) -> Any:
+        """A term's edges, the strongest first."""
+        return service.current().graph.lookup(term)
+
+    @router.get("/path", response_model=list[messages.Step])
+    def path(start: Term, end: Term) -> Any:
+        """How two terms connect."""
+        return find_path(service.current().matcher.index, start, end)
+
+    return router
+
+
+def _reader_routes(service: Service) -> APIRouter:
+    router = APIRouter()
+    # Slow work queues for one thread of its own, so it cannot use up those of the other routes.
+    lane = anyio.CapacityLimiter(1)
+
+    async def slowly(work: Callable[[], Any]) -> Any:
+        if lane.statistics().tasks_waiting >= MOST_WAITING:
+            raise HTTPException(429, "Too many questions are waiting. Try again shortly.")
+        return await anyio.to_thread.run_sync(work, limiter=lane)
+
+    def answer(source: str, text: Callable[[], str], question: str, **options: Any) -> Any:
+        if not service.reader:
+            raise HTTPException(503, service.missing)
+        from nsqa.pipelines.asking.answers import Answerer
+
+        if not (content := text()).strip():
+            raise NsqaError("The text is empty. Paste or upload a paper.")
+        answerer = Answerer(
+            [Document.of(source, content)], service.current().matcher, service.reader
+        )
+        return answerer.ask(question, **options)
+
+    @router.post("/answers", response_model=list[Answer])
+    async def answers(body: Asked) -> Any:
+        """The best answers in a text; none if nothing fits."""
+        options = body.model_dump(exclude={"text"})
+        return await slowly(lambda: answer("text", lambda: body.text, **options))
+
+    @router.post("/pdf/answers", response_model=list[Answer])
+    async def pdf_answers(pdf: Pdf, question: messages.Question, top: messages.Top = 1) -> Any:
+        """The same for a PDF, sent as the body."""
+        return await slowly(lambda: answer("pdf", lambda: _text(pdf), question, top=top))
+
+    @router.post("/pdf/text", response_model=messages.PaperText)
+    async def text_of_pdf(pdf: Pdf) -> Any:
+        """The text that answers' offsets count in, with a form feed between pages."""
+        return {"text": await slowly(lambda: _text(pdf))}
+
+    return router
+
+
+def _text(pdf: bytes) -> str:
+    try:
+        text = pdf_text(pdf)
+    except NsqaError as error:
+        raise NsqaError(f"The PDF cannot be read: {error}") from None
+    if len(text) > messages.LONGEST_PAPER:
+        raise NsqaError(f"The PDF has over {messages.LONGEST_PAPER:,} characters. Split it.")
+    return text

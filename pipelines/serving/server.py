@@ -1,0 +1,43 @@
+"""Starting the service."""
+
+import socket
+
+from nsqa.errors import NsqaError
+from nsqa.pipelines.progress import notice
+from nsqa.pipelines.workspace import Workspace
+
+try:
+    import uvicorn
+
+    from nsqa.pipelines.serving.guard import LOOPBACK
+except ImportError:
+    raise NsqaError("`serve` needs FastAPI: install nsqa with its extra, `nsqa[serve]`.") from None
+
+SHORTEST_TOKEN = 16
+
+
+def serve(
+    workspace: Workspace,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    token: str | None = None,
+    run: str | None = None,
+    reader: str | None = None,
+) -> None:
+    name, family = (f"[{host}]", socket.AF_INET6) if ":" in host else (host, socket.AF_INET)
+    if not (token or LOOPBACK.fullmatch(name)):
+        raise NsqaError(f"Other machines can reach {host}, so it needs a token. Set NSQA_TOKEN.")
+    if token and (len(token) < SHORTEST_TOKEN or not token.isascii()):
+        raise NsqaError(f"The token must have {SHORTEST_TOKEN} or more ASCII characters.")
+    from nsqa.pipelines.serving.app import make_app
+    from nsqa.pipelines.serving.service import Service
+
+    app = make_app(Service(workspace, run, reader), token)
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise NsqaError(f"Cannot listen on {name}:{port} ({error}). Try another --port.") from None
+    # Without this, each reply on a kept connection waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    notice(f"Serving on http://{name}:{listener.getsockname()[1]} (Ctrl-C stops it)")
+    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
