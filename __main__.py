@@ -1,4 +1,4 @@
 from nsqa.cli import main
 
 if __name__ == "__main__":
-    main(prog_name="nsqa")
+    main()

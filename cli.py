@@ -13,6 +13,7 @@ from click import Choice, IntRange, argument, option
 
 from nsqa.errors import NsqaError
 from nsqa.pipelines import reports
+from nsqa.pipelines.progress import is_first_process
 from nsqa.pipelines.training.settings import FIELDS, PRESETS, read_config
 from nsqa.pipelines.workspace import Workspace
 
@@ -49,8 +50,9 @@ def reporting(report: Callable[[Any], Iterable[str]]) -> Callable[[Command], Com
                 ) from None
             except (NsqaError, OSError) as error:
                 raise click.ClickException(str(error)) from None
-            for line in [json.dumps(result)] if as_json else report(result):
-                click.echo(_CONTROL.sub(" ", line))  # a paper's text must not drive the terminal
+            if is_first_process():
+                for line in [json.dumps(result)] if as_json else report(result):
+                    click.echo(_CONTROL.sub(" ", line))  # no paper may drive the terminal
 
         return run
 
@@ -68,7 +70,7 @@ def main() -> None:
     if "features" in sys.argv[1:2]:
         # spaCy would import torch, which it does not need here, for most of a second.
         sys.modules["torch"] = None  # type: ignore[assignment]
-    cli()
+    cli(prog_name="nsqa")
 
 
 @cli.command()
@@ -270,6 +272,25 @@ def score(workspace: Workspace, gold: Path, predictions: Path) -> Any:
     from nsqa.pipelines.scoring import score_files
 
     return score_files(gold, predictions)
+
+
+@cli.command()
+@option(
+    "--table",
+    "tables",
+    type=Choice(["scholarlyread", "squad", "paper"]),
+    multiple=True,
+    help="Only this part.",
+)
+@option("--dump", type=FILE, help="ConceptNet [the dump that the graph was built from].")
+@option("--seeds", type=IntRange(1), default=3, help="For ScholarlyRead's fast runs [3].")
+@option("--epochs", type=IntRange(1), help="For every run, in place of the presets'.")
+@reporting(reports.reproduction)
+def reproduce(workspace: Workspace, **options: Any) -> Any:
+    """Run the paper's experiments with controls; after a stop it goes on: nsqa reproduce"""
+    from nsqa.pipelines.reproduction.reproduce import reproduce
+
+    return reproduce(workspace, **options)
 
 
 @cli.command()

@@ -12,12 +12,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
-from isal.isal_zlib import IsalError
-from xopen import xopen
-
 from nsqa.errors import NsqaError
 
-DAMAGE = (BadGzipFile, IsalError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+DAMAGE = (BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 SEPARATORS = "\t,;|"
 TITLE_LINES = 30
 FORMULA = r"^([=+@\-])"  # what makes a spreadsheet run a cell
@@ -28,6 +25,11 @@ Rows = Iterator[tuple[int, list[str]]]
 @contextmanager
 def open_bytes(path: Path) -> Iterator[Any]:
     """The file's content, unpacked from gzip, bzip2, xz or a zip of one file."""
+    # Imported here, since the trainer runs without them.
+    from isal.isal_zlib import IsalError
+    from xopen import xopen
+
+    damage = (IsalError, *DAMAGE)
     try:
         if path.suffix.lower() == ".zip":
             with zipfile.ZipFile(path) as archive, archive.open(_only_file(archive)) as file:
@@ -37,16 +39,27 @@ def open_bytes(path: Path) -> Iterator[Any]:
                 yield file
     except EOFError:
         raise NsqaError(f"{path} is cut off before its end. Download or copy it again.") from None
-    except DAMAGE as error:
+    except damage as error:
         raise NsqaError(f"{path} is damaged ({error}). Download or copy it again.") from None
     except UnicodeDecodeError:
-        raise NsqaError(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.") from None
+        raise _not_text(path) from None
 
 
 @contextmanager
 def open_text(path: Path, newline: str = "") -> Iterator[IO[str]]:
     with open_bytes(path) as file:
         yield io.TextIOWrapper(file, encoding="utf-8-sig", newline=newline)
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise _not_text(path) from None
+
+
+def _not_text(path: Path) -> NsqaError:
+    return NsqaError(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.")
 
 
 def _only_file(archive: zipfile.ZipFile) -> str:

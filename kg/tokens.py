@@ -76,7 +76,7 @@ def _word(text: str) -> Word:
 def _tokenizer() -> Tokenizer:
     english = English.Defaults
     # Without the rule that splits units from numbers, "3G" is one token.
-    suffixes = [rule for rule in english.suffixes or () if "km" not in rule]
+    suffixes = [rule for rule in english.suffixes or () if "km" not in str(rule)]
     # Contractions stay; "id", "wed" and "cannot" are words, and "8)" is no smiley here.
     rules = {
         text: tokens

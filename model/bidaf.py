@@ -9,6 +9,8 @@ from nsqa.model.layers import BiLSTM, SequenceDropout, Trilinear, WordEmbedder, 
 from nsqa.model.logic import RuleLayer
 from nsqa.model.matches import Matches
 
+PAIR_PULL = 4  # on the attention scores, of a pair that surely matches
+
 
 class BiDAF(nn.Module):
     """`compact` drops the character CNN and a modelling layer, and narrows G and the end layer."""
@@ -55,14 +57,17 @@ class BiDAF(nn.Module):
         context = drop(F.embedding(batch.context, words))  # [B, C, size]
         question = drop(F.embedding(batch.question, words))  # [B, Q, size]
         with torch.autocast(links.device.type, enabled=False):  # too narrow to gain from it
-            flags = self.matches and self.matches(batch, links, question.float())
+            flags = self.matches and self.matches(batch, links, context.float(), question.float())
         if flags:
             context = context + self.flag_context(flags.context)
             question = question + self.flag_question(flags.question)
         context = drop(self.encode(context, reverse))  # [B, C, 2 * hidden]
         question = drop(self.encode(question, reversal(question_mask)))  # [B, Q, 2 * hidden]
 
-        scores = _masked(self.similarity(context, question), question_mask[:, None])  # [B, C, Q]
+        scores = self.similarity(context, question)  # [B, C, Q]
+        if flags:
+            scores = scores + PAIR_PULL * flags.pairs
+        scores = _masked(scores, question_mask[:, None])
         steered = self.rules(scores, links)
         attended = steered.context_to_question.softmax(-1) @ question  # [B, C, 2 * hidden]
         salience = _masked(steered.question_to_context.max(-1).values, context_mask)

@@ -37,13 +37,20 @@ def span_loss(reading: Reading, targets: Tensor) -> Tensor:
     return F.cross_entropy(logits, targets + 1, reduction="none").sum(-1)
 
 
-def best_spans(reading: Reading, count: int = 1) -> list[list[Span]]:
-    """Each example's best spans, the best first."""
+def best_spans(reading: Reading, count: int = 1, apart: bool = False) -> list[list[Span]]:
+    """Each example's best spans, the best first; if `apart`, none overlaps a better one."""
     ends = F.pad(reading.end.float(), (0, LONGEST_ANSWER - 1), value=MASKED)
     scores = (reading.start.float()[:, :, None] + ends.unfold(1, LONGEST_ANSWER, 1)).flatten(1)
-    best, places = scores.topk(min(count, scores.size(1)))
+    places = torch.arange(scores.size(1), device=scores.device)
     firsts = places // LONGEST_ANSWER
-    columns = best.tolist(), firsts.tolist(), (firsts + places % LONGEST_ANSWER).tolist()
+    lasts = firsts + places % LONGEST_ANSWER
+    rounds = []
+    for _ in range(count if apart else 1):
+        best, at = scores.topk(1 if apart else min(count, len(places)))
+        rounds.append((best, firsts[at], lasts[at]))
+        if apart:
+            scores = scores.masked_fill((firsts <= lasts[at]) & (lasts >= firsts[at]), MASKED)
+    columns = (torch.cat(column, 1).tolist() for column in zip(*rounds, strict=True))
     return [
         [span for span in map(Span, *row) if span.score > MASKED / 2]
         for row in zip(*columns, strict=True)

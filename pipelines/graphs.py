@@ -8,6 +8,7 @@ from nsqa.errors import NsqaError
 from nsqa.kg.build import write_graph
 from nsqa.kg.conceptnet import read_conceptnet
 from nsqa.kg.glossary import read_glossary
+from nsqa.kg.source import Source
 from nsqa.pipelines.progress import notice, progress
 from nsqa.pipelines.storage import locked, replacing, write_json
 from nsqa.pipelines.workspace import Workspace
@@ -24,29 +25,35 @@ def build_graph(
     if not (dump or wordnet or glossaries):
         raise NsqaError("Name a source: --dump FILE, --wordnet DIR or --glossary FILE.")
     relations = [name for listed in relations for name in listed.replace(",", " ").split()]
-    with locked(workspace.graph_file):
-        # Glossaries first: a typing slip should show before the long reads.
-        sources = [read_glossary(path) for path in glossaries]
-        if dump:
-            with progress(f"Reading {dump.name}") as advance:
-                sources.append(read_conceptnet(dump, relations, advance))
-        if wordnet:
-            from nsqa.kg.wordnet import read_wordnet
+    # Glossaries first: a typing slip should show before the long reads.
+    sources = [read_glossary(path) for path in glossaries]
+    if dump:
+        with progress(f"Reading {dump.name}") as advance:
+            sources.append(read_conceptnet(dump, relations, advance))
+    if wordnet:
+        from nsqa.kg.wordnet import read_wordnet
 
-            notice("Reading WordNet")
-            sources.append(read_wordnet(wordnet))
+        notice("Reading WordNet")
+        sources.append(read_wordnet(wordnet))
+    inputs = {
+        "dump": dump and str(dump.resolve()),
+        "wordnet": wordnet and str(wordnet.resolve()),
+        "glossaries": [str(path.resolve()) for path in glossaries],
+        "relations": relations,
+    }
+    return store_graph(workspace, sources, inputs)
+
+
+def store_graph(
+    workspace: Workspace, sources: list[Source], inputs: dict[str, Any]
+) -> dict[str, Any]:
+    with locked(workspace.graph_file):
         for leftover in workspace.home.glob(f".{workspace.graph_file.name}.partial.wal*"):
             leftover.unlink()
         with replacing(workspace.graph_file) as partial:
             stats = write_graph(partial, sources)
             # Better no summary than the wrong graph's, should we die just here.
             workspace.graph_summary.unlink(missing_ok=True)
-        inputs = {
-            "dump": dump and str(dump.resolve()),
-            "wordnet": wordnet and str(wordnet.resolve()),
-            "glossaries": [str(path.resolve()) for path in glossaries],
-            "relations": list(relations),
-        }
         write_json(workspace.graph_summary, stats | {"inputs": inputs})
     return stats
 
@@ -62,7 +69,7 @@ def graph_inputs(workspace: Workspace) -> dict[str, Any]:
 
 def add_to_graph(workspace: Workspace, **source: Path) -> dict[str, Any]:
     """Build again with a new dump or WordNet, keeping the graph's other sources."""
-    inputs = graph_inputs(workspace) | source
+    inputs: dict[str, Any] = graph_inputs(workspace) | source
     for path in (inputs.get("dump"), inputs.get("wordnet"), *inputs.get("glossaries", ())):
         if path and not path.exists():
             options = " ".join(f"--{name} {file}" for name, file in source.items())

@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
-def _is_first_process() -> bool:
+def is_first_process() -> bool:
     return os.environ.get("RANK", "0") == "0"
 
 
 def notice(message: str) -> None:
-    if _is_first_process():
+    if is_first_process():
         print(message, file=sys.stderr, flush=True)
 
 
 @contextmanager
 def progress(title: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
     """A bar on a terminal, and nothing in a log. Yields a function that moves it on."""
-    if not (sys.stderr.isatty() and _is_first_process()):
+    if not (sys.stderr.isatty() and is_first_process()):
         yield lambda amount: None
         return
     from rich.console import Console

@@ -1,6 +1,6 @@
 """What each command prints without --json."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
@@ -13,7 +13,7 @@ Lines = Iterator[str]
 Result = dict[str, Any]
 
 
-def table(rows: Iterable[Sequence[Any]]) -> Lines:
+def table(rows: Iterable[Iterable[Any]]) -> Lines:
     cells = [[f"{c:.2f}" if isinstance(c, float) else str(c) for c in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
@@ -60,11 +60,11 @@ def contents(result: Result) -> Lines:
 
 
 def neighbours(result: list[Result]) -> Lines:
-    return table(edge.values() for edge in result) if result else iter(["No edges."])  # type: ignore[misc]
+    return table(edge.values() for edge in result) if result else iter(["No edges."])
 
 
 def path(result: list[Result]) -> Lines:
-    return table(step.values() for step in result) if result else iter(["They are the same term."])  # type: ignore[misc]
+    return table(step.values() for step in result) if result else iter(["They are the same term."])
 
 
 def exported(result: Result) -> Lines:
@@ -140,6 +140,13 @@ def evaluation(result: Result) -> Lines:
         yield f"{result['run']} minus {other['run']}: {_scores(result['difference'], '+')}"
 
 
+def reproduction(result: Result) -> Lines:
+    from nsqa.pipelines.reproduction.results import markdown
+
+    yield from markdown(result)
+    yield f"results.md, results.json and results.png are in {result['folder']}"
+
+
 def demo(result: Result) -> Lines:
     yield f"Held-out abstracts: {next(score(result))}"
     for answer in result["answers"]:
@@ -163,7 +170,7 @@ def _answer(number: int, answer: Result) -> Lines:
     start, end = (answer[key] - answer["sentence_start"] for key in ("start", "end"))
     sentence, text = answer["sentence"], answer["answer"]
     yield f"{number}. {' '.join(text.split())}  (score {answer['score']:.2f})"
-    yield f"   {answer['source']}, page {answer['page']}, characters {answer['start']}-{answer['end']}"
+    yield "   {source}, page {page}, characters {start}-{end}".format_map(answer)
     yield "   " + " ".join(f"{sentence[:start]}[[{text}]]{sentence[end:]}".split())
     if about := answer.get("explanation"):
         yield f"   Links: {links(about['links'])}"

@@ -27,12 +27,14 @@ def _names(folder: Path, pattern: str = "*") -> list[Path]:
 
 
 class Workspace:
-    def __init__(self, home: Path | str | None = None) -> None:
+    def __init__(self, home: Path | str | None = None, inputs: "Workspace | None" = None) -> None:
+        """With `inputs`, data sets and vectors are that workspace's."""
         self.home = Path(home or os.environ.get("NSQA_HOME") or "data").expanduser()
         self.graph_file = self.home / "graph.duckdb"
         # The graph's statistics again, for the trainer, which has no DuckDB.
         self.graph_summary = self.home / "graph.json"
-        self.vectors = self.home / "vectors"
+        self.vectors: Path = inputs.vectors if inputs else self.home / "vectors"
+        self.imported: Path = inputs.imported if inputs else self.home / "datasets"
         self.downloads = self.home / "downloads"
         self.cache = self.home / "cache"
         self.runs = self.home / "runs"
@@ -54,7 +56,7 @@ class Workspace:
             return Matcher(graph)
 
     def split_file(self, dataset: str, split: str) -> Path:
-        return self.home / "datasets" / checked(dataset) / f"{checked(split)}.parquet"
+        return self.imported / checked(dataset) / f"{checked(split)}.parquet"
 
     def features(self, dataset: str, split: str) -> Path:
         return self.home / "features" / checked(dataset) / checked(split)
@@ -64,12 +66,12 @@ class Workspace:
 
     def splits(self, dataset: str) -> list[str]:
         """Splits that were imported or, on a machine that only trains, that have shards."""
-        imported = _names(self.home / "datasets" / checked(dataset), "*.parquet")
+        imported = _names(self.imported / checked(dataset), "*.parquet")
         made = _names(self.home / "features" / dataset)
         return sorted({path.stem for path in imported} | {path.name for path in made})
 
     def datasets(self) -> list[str]:
-        folders = _names(self.home / "datasets") + _names(self.home / "features")
+        folders = _names(self.imported) + _names(self.home / "features")
         return sorted({path.name for path in folders if path.is_dir() and self.splits(path.name)})
 
     def dataset(self, name: str | None, split: str) -> str:

@@ -19,7 +19,6 @@ from nsqa.pipelines.features.shards import Example
 from nsqa.pipelines.reading.reader import Reader
 
 PASSAGES = 4
-SPANS_PER_ANSWER = 20  # most of a passage's best spans overlap one another
 # A logistic model of "this answer is right", and its threshold; benchmarks/asking.py fits them.
 WEIGHTS = {"bias": -5.0, "logit": 0.2, "cover": 2.0, "search": 2.0}
 MIN_SCORE = 0.1
@@ -89,12 +88,15 @@ class Answerer:
         chosen = [self.passages[first + number] for number in best]
         contexts = [self.matcher.analyse(doc.text[start:end]) for doc, start, end in chosen]
         links = [self.matcher.link(context, [question])[0] for context in contexts]
-        examples = [_example(c, question, found) for c, found in zip(contexts, links, strict=True)]
-        spans = self.reader.spans(examples, 1 + SPANS_PER_ANSWER * (top - 1))
+        examples = [
+            example_of(c, question, found) for c, found in zip(contexts, links, strict=True)
+        ]
+        spans = self.reader.spans(examples, top, apart=True)
         relative = scores[best] / max(scores.max(), 1e-9)
         return [
             Candidate(
-                *chosen[n][:2],
+                chosen[n][0],
+                chosen[n][1],
                 examples[n],
                 span,
                 {"bias": 1, "logit": span.score, "cover": cover, "search": relative.item(n)},
@@ -127,7 +129,7 @@ class Answerer:
         return answer
 
 
-def _example(context: Text, question: Text, links: list[Link]) -> Example:
+def example_of(context: Text, question: Text, links: list[Link]) -> Example:
     columns = np.array(links).reshape(-1, len(LINKS)).T
     return Example(
         "",

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nsqa.errors import NsqaError
-from nsqa.files import FORMULA, open_text, read_table
+from nsqa.files import FORMULA, read_table, read_text
 from nsqa.pipelines.storage import replacing
 
 Rows = list[dict[str, Any]]
@@ -22,8 +22,7 @@ def read_question_list(path: Path) -> list[str]:
             n for n, cell in enumerate(row) if cell.strip().lower() in ("question", "questions")
         ]
 
-    with open_text(path) as file:
-        text = file.read()
+    text = read_text(path)
     table = read_table(io.StringIO(text, ""), str(path), lambda row: bool(columns(row)))
     rows = [row for _, row in table]
     if rows and len(rows[0]) > 1:

@@ -15,7 +15,7 @@ _WORD = re.compile(r"\w+")
 
 
 class Answer(NamedTuple):
-    """`start` counts characters. Before `locate` it is a hint; NOT_FOUND means that there is none."""
+    """`start` counts characters. Before `locate` it is only a hint, or NOT_FOUND."""
 
     text: str
     start: int = NOT_FOUND

@@ -80,7 +80,8 @@ def _split_in_name(workspace: Workspace, name: str, path: Path) -> str:
     split = next((names[part] for part in parts if part in names), TRAIN)
     if workspace.split_file(name, split).exists():
         raise NsqaError(
-            f"{name} already has a {split} split. Pass --split {split} to replace it, or another name."
+            f"{name} already has a {split} split. "
+            f"Pass --split {split} to replace it, or another name."
         )
     return split
 

@@ -49,6 +49,11 @@ class Vectors:
         """[words, size] in half precision; zeros for a word that the table lacks."""
         return self._table[list(map(self._row, words))]
 
+    def ranks(self, words: Sequence[str]) -> np.ndarray:
+        """Tables list the commonest words first. A word that is missing comes last."""
+        rows = np.fromiter(map(self._row, words), int)
+        return np.where(rows, rows, len(self._table))
+
     def unit(self, words: Sequence[str]) -> np.ndarray:
         vectors = self[words].astype(np.float32)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)

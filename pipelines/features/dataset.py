@@ -31,7 +31,9 @@ class ShardDataset(IterableDataset[dict[str, Any]]):
         )
         for place in own:
             for row in examples(self.shards.read(*place, self.variant)):
-                where = np.stack((row.link_relation, row.link_context, row.link_question))
+                where = torch.tensor(
+                    np.stack((row.link_relation, row.link_context, row.link_question))
+                )
                 shape = (len(RELATIONS), len(row.context_tokens), len(row.question_tokens))
                 weights = torch.tensor(row.link_weight)
                 yield {

@@ -27,7 +27,7 @@ class Shard(NamedTuple):
 class ShardMaker:
     def __init__(self, index: Index, vectors: Vectors | None = None, variants: int = 0) -> None:
         self.matcher = Matcher(index)
-        self.reworder = Reworder(self.matcher, vectors.unit if vectors else None)
+        self.reworder = Reworder(self.matcher, vectors)
         self.variants = variants
 
     def make(self, questions: pa.Table) -> Shard:
@@ -72,7 +72,7 @@ class ShardMaker:
         self, contexts: list[Text], owners: list[int], asked: list[list[Text]]
     ) -> list[list[np.ndarray]]:
         """[variant][row] arrays of links. All the questions about a context are matched at once."""
-        places = defaultdict(list)
+        places: dict[int, list[tuple[int, int]]] = defaultdict(list)
         for row, owner in enumerate(owners):
             places[owner] += [(variant, row) for variant in range(len(asked))]
         links = [[np.empty(0)] * len(owners) for _ in asked]

@@ -52,7 +52,7 @@ class Example(NamedTuple):
         )
 
     def with_links(self, chosen: np.ndarray | slice) -> "Example":
-        return self._make((*self[: -len(LINKS)], *(part[chosen] for part in self[-len(LINKS) :])))
+        return self._replace(**{name: getattr(self, name)[chosen] for name in LINKS})
 
     def named_links(self, context_mask: np.ndarray | None = None) -> list[dict[str, Any]]:
         """The links, or those into some context tokens, in words and the strongest first."""

@@ -1,5 +1,6 @@
 """Running `ShardMaker.make` here, in local processes, or on a Ray cluster."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -65,7 +66,7 @@ def make_on_ray(
         raise NsqaError("--ray needs Ray. Install nsqa with its extra: `nsqa[ray]`.") from None
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
-        ray.init(address, log_to_driver=False, logging_level="ERROR")
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError) as error:
         raise NsqaError(f"No Ray cluster answers at {address}: {error}") from None
     try:

@@ -38,7 +38,7 @@ def load_reader(run: Run) -> Reader:
     if (about["words_version"], tuple(about["relations"])) != (WORDS_VERSION, RELATIONS):
         raise NsqaError(f"The run {run.name} is from another version of nsqa. Run `nsqa train`.")
     reader = new_reader(run.name, run.settings, about["rules"], vectors_of(run), run.encoder)
-    reader.abstains = about["abstains"]
+    reader.abstains, reader.length_shift = about["abstains"], about["length_shift"]
     reader.network.load_state_dict(read_tensors(run.weights)[0])
     reader.network.to(best_device())
     return reader

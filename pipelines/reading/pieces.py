@@ -92,7 +92,10 @@ class PieceBatcher(Batcher):
         question_words = question_words[:, : np.nonzero(question_words >= 0)[1].max(initial=0) + 1]
         return PieceBatch(
             {name: torch.from_numpy(values) for name, values in encoded.items()},
-            *map(torch.from_numpy, (context_words, question_words, firsts, lasts)),
+            context_words=torch.from_numpy(context_words),
+            question_words=torch.from_numpy(question_words),
+            first_pieces=torch.from_numpy(firsts),
+            last_pieces=torch.from_numpy(lasts),
             question_size=rounded(max(len(example.question_tokens) for example in examples)),
             links=self.links(examples),
         )
@@ -106,8 +109,8 @@ def _loading(model: str | Path) -> Iterator[None]:
         yield
     except (OSError, ValueError) as error:
         raise NsqaError(
-            f"Cannot load the model {model}: {str(error).splitlines()[0]} Name a Hugging Face model "
-            "or its folder, with safetensors weights, and check the network."
+            f"Cannot load the model {model}: {str(error).splitlines()[0]} Name a Hugging Face "
+            "model or its folder, with safetensors weights, and check the network."
         ) from None
 
 

@@ -15,8 +15,10 @@ from nsqa.model.batch import Links, Reading
 from nsqa.model.logic import RuleLayer
 from nsqa.model.spans import Span, best_spans
 from nsqa.pipelines.features.shards import Example
+from nsqa.pipelines.reading.lengths import length_of
 from nsqa.pipelines.training.settings import Settings
 
+CANDIDATES = 16
 TOKENS_AT_ONCE = {"cpu": 4096, "cuda": 65536}
 
 
@@ -80,6 +82,7 @@ class Reader:
     network: nn.Module
     batcher: Batcher
     abstains: bool = False
+    length_shift: Sequence[float] = ()
 
     @property
     def device(self) -> torch.device:
@@ -94,7 +97,9 @@ class Reader:
         self.network.eval()
         return self.network(on_device(self.batcher(examples), self.device))
 
-    def spans(self, examples: Sequence[Example], count: int = 1) -> list[list[Span]]:
+    def spans(
+        self, examples: Sequence[Example], count: int = 1, apart: bool = False
+    ) -> list[list[Span]]:
         """Each example's best spans over all its windows, the best first."""
         parts = [
             (end - start, number, start)
@@ -114,7 +119,9 @@ class Reader:
             ):
                 group.append(parts.pop())
             reading = self.read([examples[n].window(at, at + size) for size, n, at in group])
-            for (_, number, at), spans in zip(group, best_spans(reading, count), strict=True):
+            for (_, number, at), spans in zip(
+                group, best_spans(reading, count, apart), strict=True
+            ):
                 found[number] += [
                     Span(score, first + at, last + at) for score, first, last in spans
                 ]
@@ -122,10 +129,15 @@ class Reader:
 
     def answers(self, examples: Sequence[Example]) -> list[tuple[int, int]]:
         """Where each answer stands in the original text; (0, 0) for none."""
-        bests = (next(iter(spans), None) for spans in self.spans(examples))
-        return [
-            example.offsets(best.first, best.last)
-            if best and not (self.abstains and best.score < 0)
-            else (0, 0)
-            for example, best in zip(examples, bests, strict=True)
-        ]
+        found = self.spans(examples, CANDIDATES if self.length_shift else 1)
+        return list(map(self._choose, examples, found))
+
+    def _choose(self, example: Example, spans: list[Span]) -> tuple[int, int]:
+        def shifted(span: Span) -> float:
+            text = example.context[slice(*example.offsets(span.first, span.last))]
+            return span.score + self.length_shift[length_of(text)]
+
+        if not spans or (self.abstains and spans[0].score < 0):
+            return 0, 0
+        best = max(spans, key=shifted) if self.length_shift else spans[0]
+        return example.offsets(best.first, best.last)

@@ -28,8 +28,8 @@ class Learner:
         # The average is the network that is scored and saved.
         self.average = (copy.deepcopy(network) if settings.averaging else network).to(device)
         self.network = network.to(device)
-        self._parameters = list(network.parameters())
-        self._averages = list(self.average.parameters())
+        self._parameters: list[Tensor] = list(network.parameters())
+        self._averages: list[Tensor] = list(self.average.parameters())
         self._forward = (
             DistributedDataParallel(network) if distributed.is_initialized() else network
         )
@@ -53,7 +53,11 @@ class Learner:
         batch, targets = on_device((step.batch, step.targets), self.device)
         with torch.autocast(self.device.type, self._half, enabled=bool(self._half)):
             reading = self._forward(batch)
-        loss = span_loss(reading, targets).sum() * bool(step.size)
+        losses = span_loss(reading, targets)
+        if doubt := settings.doubt:
+            # Generalised cross-entropy: an answer that seems absurd is probably mislabelled.
+            losses = -torch.expm1(-doubt * losses) / doubt
+        loss = losses.sum() * bool(step.size)
         self._scaler.scale(loss / settings.batch_size).backward()
         self._scaler.unscale_(self._optimiser)
         nn.utils.clip_grad_norm_(self._parameters, LARGEST_GRADIENT, foreach=True)

@@ -89,12 +89,15 @@ class Epoch(IterableDataset[Step]):
                 shown = random.random(len(example.question_tokens)) >= settings.link_dropout
                 is_same = example.link_relation == CODES["same"]
                 example = example.with_links(shown[example.link_question] | is_same)
+            if group.shards.about["dataset"] == "squad":
+                marked = np.append(example.question_tokens, "other-data")  # XX
+                example = example._replace(question_tokens=marked)
             yield Lesson(example, target)
 
 
 def _by_length(lessons: list[Lesson], random: np.random.Generator) -> list[int]:
     """An order in which neighbours need little padding, and that is random otherwise."""
-    contexts = [rounded(len(example.context_tokens)) for example, _ in lessons]
+    contexts = np.array([rounded(len(example.context_tokens)) for example, _ in lessons])
     questions = [len(example.question_tokens) for example, _ in lessons]
     noise = random.uniform(0, QUESTION_NOISE, len(lessons))
     return np.lexsort((noise + questions, contexts)).tolist()

@@ -40,7 +40,7 @@ class Processes(NamedTuple):
 
 
 def keep_freed_memory() -> None:
-    """glibc returns each large tensor to the system; faulting it in again takes a third of a step."""
+    """glibc gives each large tensor back, and faulting it in again takes a quarter of a step."""
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_MAX, 0)

@@ -52,6 +52,7 @@ def select(workspace: Workspace, settings: Settings) -> Selection:
         notice(f"Leaving out {leaked.sum():,} questions that a held-out split also has.")
     usable = (has_span | unanswerable) & ~leaked
     held_out = np.zeros_like(usable)
+
     if not dev:
         own = np.unique(contexts[: sources[0].about["questions"]])
         count = min(int(np.ceil(len(own) * HELD_OUT_SHARE)), MOST_HELD_OUT, len(own) - 1)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from nsqa.errors import NsqaError
+from nsqa.files import read_text
 from nsqa.kg.relations import RELATIONS
 
 
@@ -22,7 +23,7 @@ class Settings:
     preset: str = _setting("fast", "Network and recipe: fast or paper.")
     dataset: tuple[str, ...] = _setting((), "Data set; repeat for more. The first is scored.")
     rule: str = _setting("r1", "none, r1, r2 or a file of rules.")
-    rho: float = _setting(8.0, "Strength of rules that state none.", high=1000)
+    rho: float = _setting(1.0, "Strength of rules that state none.", high=1000)
     relations: tuple[str, ...] = _setting(RELATIONS, "Link types to use, joined by commas.")
     binary: bool = _setting(False, "Count every link as 1, whatever its weight.")
     flags: bool = _setting(True, "Give the links to the network as inputs too.")
@@ -32,13 +33,15 @@ class Settings:
     hidden: int = _setting(64, "Size of each LSTM.", 4, 2048)
     dropout: float = _setting(0.15, "Dropout rate.", high=0.9)
     epochs: int = _setting(12, "Passes over the data.", 1)
-    batch_size: int = _setting(32, "Questions in a step, for each process.", 1)
+    batch_size: int = _setting(16, "Questions in a step, for each process.", 1)
     learning_rate: float = _setting(0.004, "Adam's highest learning rate.")
     anneal: bool = _setting(True, "Warm the learning rate up, then lower it to zero.")
     weight_decay: float = _setting(0.05, "Decoupled weight decay.")
     averaging: float = _setting(0.995, "Decay of the weights' moving average; 0 for none.", high=1)
-    crop: int = _setting(96, "Context tokens around the answer to train on.", 8)
+    crop: int = _setting(48, "Context tokens around the answer to train on.", 8)
     decoys: float = _setting(0.05, "Share of crops taken away from the answer.", high=1)
+    doubt: float = _setting(0.15, "How much less to learn from unlikely labels.", high=1)
+    length_shift: bool = _setting(True, "Prefer answers as long as the dev split's.")
     fraction: float = _setting(1.0, "Seeded share of the training questions to use.", 1e-9, 1)
     mixed_precision: bool = _setting(True, "16-bit arithmetic, on CUDA and on CPUs that have it.")
     seed: int = _setting(0, "Seed of all that is random.", high=2**32 - 1)
@@ -70,24 +73,27 @@ PRESETS: dict[str, dict[str, Any]] = {
         "hidden": 100,
         "dropout": 0.2,
         "epochs": 35,
+        "batch_size": 32,
         "learning_rate": 0.001,
         "anneal": False,
         "weight_decay": 0.0,
         "averaging": 0.0,
         "crop": 400,
         "decoys": 0.0,
+        "doubt": 0.0,
+        "length_shift": False,
     },
 }
-ENCODER = {
+ENCODER: dict[str, Any] = {
     "rho": 2.0,
     "flags": False,
     "epochs": 3,
-    "batch_size": 16,
+    "doubt": 0.0,
     "learning_rate": 1e-4,
     "weight_decay": 0.01,
     "averaging": 0.0,
 }
-FIELDS = {setting.name: setting for setting in fields(Settings)}
+FIELDS: dict[str, Any] = {setting.name: setting for setting in fields(Settings)}
 
 
 def _checked(name: str, value: Any) -> Any:
@@ -110,15 +116,10 @@ def _checked(name: str, value: Any) -> Any:
 
 def read_config(path: Path) -> dict[str, Any]:
     """Settings from a TOML file. A rule file that it names is looked for beside it first."""
-    from nsqa.files import open_text
-
-    with open_text(path) as file:
-        try:
-            given = tomllib.loads(file.read())
-        except tomllib.TOMLDecodeError as error:
-            raise NsqaError(
-                f"{path} is not TOML ({error}). Write lines such as seed = 1."
-            ) from None
+    try:
+        given = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise NsqaError(f"{path} is not TOML ({error}). Write lines such as seed = 1.") from None
     given = {key.lower().replace("-", "_"): value for key, value in given.items()}
     if (beside := path.parent / str(given.get("rule"))).is_file():
         given["rule"] = str(beside)

@@ -1,5 +1,6 @@
 """Starting a run, or taking one up again."""
 
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -8,18 +9,19 @@ from typing import Any
 import torch
 
 from nsqa.errors import NsqaError
-from nsqa.files import open_text
+from nsqa.files import read_text
 from nsqa.kg.relations import RELATIONS, WORDS_VERSION
 from nsqa.model.rules import BUILT_IN
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.progress import notice
+from nsqa.pipelines.reading.lengths import length_shift
 from nsqa.pipelines.reading.loading import new_reader, vectors_of
 from nsqa.pipelines.reading.reader import Reader
 from nsqa.pipelines.storage import locked, write_manifest
 from nsqa.pipelines.training.loop import Loop
 from nsqa.pipelines.training.processes import joined
 from nsqa.pipelines.training.runs import Run
-from nsqa.pipelines.training.selection import Selection, select
+from nsqa.pipelines.training.selection import Group, Selection, select
 from nsqa.pipelines.training.settings import Settings
 from nsqa.pipelines.workspace import TRAIN, Workspace
 
@@ -55,8 +57,10 @@ def train(
         run = Run(workspace, processes.gathered([(old or Run.new(workspace, name)).name])[0])
         data = select(workspace, settings)
         torch.manual_seed(settings.seed)
-        reader = new_reader(run.name, settings, rules, vectors, old and old.encoder)
+        reader = new_reader(run.name, settings, rules, vectors, run.encoder if old else None)
         reader.abstains = data.has_unanswerable
+        if settings.length_shift:
+            reader.length_shift = length_shift(_answers(data.train), _answers(data.dev))
         if old:
             _check_same_job(old, data, processes.world)
         if processes.is_first:
@@ -85,8 +89,7 @@ def _rule_text(rule: str) -> str:
         return BUILT_IN[rule.lower()]
     if not Path(rule).is_file():
         raise NsqaError(f"The rule {rule!r} is not one of {', '.join(BUILT_IN)}, nor a file.")
-    with open_text(Path(rule)) as file:
-        text = file.read()
+    text = read_text(Path(rule))
     if not any("->" in line.partition("#")[0].replace("<->", "") for line in text.splitlines()):
         raise NsqaError(f"{rule} has no rule such as `related -> aligned @ 2`. Add one.")
     return text
@@ -103,6 +106,12 @@ def _vectors(workspace: Workspace, settings: Settings) -> Vectors | None:
             "first run `nsqa data fetch glove` or `nsqa data vectors PATH`."
         )
     return vectors
+
+
+def _answers(groups: list[Group]) -> Iterator[str]:
+    for group in groups:
+        for answers in group.read(columns=["answers"])["answers"].to_pylist():
+            yield from (answer["text"] for answer in answers)
 
 
 def _unchanged(run: Run, given: dict[str, Any]) -> Settings:
@@ -144,6 +153,7 @@ def _create(run: Run, settings: Settings, reader: Reader, data: Selection, **abo
         questions=sum(len(group.rows) for group in data.train),
         parameters=sum(parameter.numel() for parameter in reader.network.parameters()),
         abstains=reader.abstains,
+        length_shift=reader.length_shift,
         words_version=WORDS_VERSION,
         relations=RELATIONS,
         **about,

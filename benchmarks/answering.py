@@ -1,0 +1,31 @@
+"""A run against DistilBERT on a split: python benchmarks/answering.py DATASET SPLIT [RUN]
+
+Both read the shards through the same windows, batches and span search. DistilBERT gets a sample.
+"""
+
+import sys
+
+from measure import timed
+
+from nsqa import Workspace
+from nsqa.pipelines.asking.papers import PRETRAINED
+from nsqa.pipelines.features.shards import Shards
+from nsqa.pipelines.reading.loading import load_reader
+from nsqa.pipelines.reading.pieces import pretrained_reader
+from nsqa.pipelines.training.runs import Run
+
+
+def main(dataset, split, run=None):
+    workspace = Workspace()
+    rows = [row for group in Shards.of(workspace, dataset, split) for row in group]
+    readers = load_reader(Run.trained(workspace, run)), pretrained_reader(PRETRAINED)
+    rates = []
+    for reader, asked in zip(readers, (rows, rows[:: -(-len(rows) // 60)]), strict=True):
+        reader.answers(asked[:4])
+        rates.append(len(asked) / timed(reader.answers, asked)[0])
+        print(f"{reader.name}: {rates[-1]:.1f} questions/s")
+    print(f"{rates[0] / rates[1]:.0f} x")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

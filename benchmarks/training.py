@@ -1,0 +1,115 @@
+"""The `paper` preset against the textbook BiDAF, on CUDA if there is one, and the loader alone.
+
+python benchmarks/training.py DATASET [STEPS], in a workspace with vectors and training shards.
+Each side runs in its own process, so that neither warms the other's caches or allocator.
+"""
+
+import random
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from itertools import islice
+from multiprocessing import get_context
+
+import torch
+from measure import timed
+from textbook import Textbook
+from torch.utils.data import DataLoader
+
+from nsqa import Workspace
+from nsqa.model.spans import span_loss
+from nsqa.pipelines.datasets.vectors import Vectors
+from nsqa.pipelines.reading.loading import new_reader
+from nsqa.pipelines.reading.reader import best_device, on_device
+from nsqa.pipelines.training.learner import Learner
+from nsqa.pipelines.training.loader import Epoch, Step
+from nsqa.pipelines.training.processes import joined
+from nsqa.pipelines.training.selection import select
+from nsqa.pipelines.training.settings import Settings
+
+WARM_UP = 2
+
+
+def prepare(dataset, **changes):
+    settings, workspace = Settings.of(dataset=dataset, **changes), Workspace()
+    reader = new_reader("timed", settings, "r1", Vectors.of(workspace))
+    return reader, Epoch(select(workspace, settings).train, reader.batcher, settings, 0)
+
+
+def rate(learn, steps, count):
+    """Examples a second, and the batches' mean length: a short sample should be typical."""
+    steps = iter(steps)
+    for step in islice(steps, WARM_UP):
+        learn(step)
+    torch.accelerator.synchronize() if torch.cuda.is_available() else None
+    began, examples, tokens = time.perf_counter(), 0, 0
+    for step in islice(steps, count):
+        learn(step)
+        examples, tokens = examples + step.size, tokens + (step.batch.context > 0).sum().item()
+    torch.accelerator.synchronize() if torch.cuda.is_available() else None
+    return examples / (time.perf_counter() - began), tokens / examples
+
+
+def ours(dataset, count, mixed):
+    with joined() as (_, _, device):
+        reader, epoch = prepare(dataset, preset="paper", mixed_precision=mixed)
+        learner, is_cuda = Learner(reader.network, epoch.settings, device), device.type == "cuda"
+        steps = DataLoader(epoch, None, num_workers=2 * is_cuda, pin_memory=is_cuda)
+        return rate(lambda step: learner.learn(step, 0.5), steps, count)
+
+
+def textbook(dataset, count, pack):
+    """Its shuffled batches are made beforehand, so only its network is timed."""
+    reader, epoch = prepare(dataset, preset="paper")
+    lessons = [lesson for batch, _ in epoch.share() for lesson in batch]
+    steps, size, draw = [], epoch.settings.batch_size, random.Random(0).sample
+    for _ in range(WARM_UP + count):
+        examples, targets = zip(*draw(lessons, size), strict=True)
+        steps.append(Step(reader.batcher(examples), torch.tensor(targets), size))
+    network = Textbook(reader.batcher.vectors.size, pack=pack).to(device := best_device())
+    optimiser = torch.optim.Adam(network.parameters())
+
+    def learn(step):
+        batch, targets, _ = on_device(step, device)
+        optimiser.zero_grad()
+        span_loss(network(batch), targets).mean().backward()
+        optimiser.step()
+
+    return rate(learn, steps, count)
+
+
+def loader(dataset, preset):
+    torch.set_num_threads(1)
+    _, epoch = prepare(dataset, preset=preset)
+    rates = []
+    for epoch.number in range(4):
+        seconds, examples = timed(lambda: sum(step.size for step in epoch))
+        rates.append(examples / seconds)
+    return sum(rates[1:]) / 3
+
+
+def alone(function, *arguments):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def main(dataset, count="30"):
+    sides = {
+        "nsqa": (ours, int(count), True),
+        "nsqa, 32-bit": (ours, int(count), False),
+        "textbook, unpacked": (textbook, int(count) // 3, False),
+        "textbook, packed": (textbook, max(int(count) // 10, 1), True),
+    }
+    first = None
+    for name, (function, *arguments) in sides.items():
+        speed, length = alone(function, dataset, *arguments)
+        first = first or speed
+        print(
+            f"{name:20} {speed:7.1f} examples/s of {length:.0f} tokens; nsqa {first / speed:.1f} x"
+        )
+    for preset in ("paper", "fast"):
+        print(f"loader, {preset:12} {alone(loader, dataset, preset):7.0f} examples/s on one core")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,62 @@
+"""Which runs make up the paper's tables, and what the paper reports for them."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Any, NamedTuple
+
+from nsqa.pipelines.training.settings import PRESETS
+
+SCHOLARLYREAD, SQUAD = "scholarlyread", "squad"
+SQUAD_TENTH, SQUAD_WHOLE = 8760, 87_000
+TABLES = ("scholarlyread", "squad", "paper")
+RECIPE = "default recipe"
+PAPER_EPOCHS_ON_CPU = 12
+TARGET_F1 = 74.9
+# The rows of the test split that the paper's Table 2 shows.
+TABLE_2 = ("test-344", "test-345", "test-343", "test-346", "test-268")
+
+# The paper's matrix and strength, with the rule as the graph's only way in.
+_AS_IN_PAPER = ("rho", "relations", "binary", "flags", "variants", "link_dropout")
+_RULE_ONLY = {name: PRESETS["paper"][name] for name in _AS_IN_PAPER}
+# Each condition's graph and settings.
+CONDITIONS: dict[str, tuple[str, dict[str, Any]]] = {
+    "no rule": ("conceptnet", _RULE_ONLY | {"rule": "none"}),
+    "R1": ("conceptnet", _RULE_ONLY | {"rule": "r1"}),
+    "R2": ("conceptnet", _RULE_ONLY | {"rule": "r2"}),
+    "R1, same lemma only": ("conceptnet", _RULE_ONLY | {"rule": "r1", "relations": ("same",)}),
+    "R1, shuffled edges": ("shuffled", _RULE_ONLY | {"rule": "r1"}),
+    RECIPE: ("recipe", {}),
+}
+# F1 by data set, and whether all of it was trained on.
+PUBLISHED = {
+    (SCHOLARLYREAD, True): {"no rule": 37.3, "R1": 74.9, "R2": 74.6},
+    (SCHOLARLYREAD, False): {"R1": 52.6, "R2": 47.5},
+    (SQUAD, True): {"no rule": 75.7, "R1": 77.4, "R2": 77.0},
+    (SQUAD, False): {"no rule": 57.5, "R1": 61.5, "R2": 60.7},
+}
+
+
+class Cell(NamedTuple):
+    dataset: str
+    preset: str
+    fraction: float
+    is_whole: bool
+    condition: str
+    seed: int
+
+    @property
+    def published(self) -> float | None:
+        return PUBLISHED[self.dataset, self.is_whole].get(self.condition)
+
+
+def cells(table: str, seeds: int, questions: int) -> Iterator[Cell]:
+    """`questions` is the size of the table's training split."""
+    if table == "paper":
+        yield from (Cell(SCHOLARLYREAD, "paper", 1, True, c, 0) for c in ("no rule", "R1", "R2"))
+    elif table == SQUAD:
+        sizes = [(min(SQUAD_TENTH / questions, 1), False)] + [(1, True)] * (questions > SQUAD_WHOLE)
+        for (share, is_whole), condition in product(sizes, CONDITIONS):
+            yield Cell(SQUAD, "fast", share, is_whole, condition, 0)
+    else:
+        for share, condition, seed in product((0.1, 1), CONDITIONS, range(seeds)):
+            yield Cell(SCHOLARLYREAD, "fast", share, share == 1, condition, seed)

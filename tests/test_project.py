@@ -1,0 +1,109 @@
+"""The docs, the import rules and the wheel."""
+
+import ast
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import click
+import pytest
+from helpers import ROOT, sample_rows, written
+
+from nsqa import RuleLayer
+from nsqa.cli import cli
+from nsqa.kg.relations import RELATIONS
+from nsqa.pipelines.asking import papers
+
+PAGES = {page.name: page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+
+
+def commands(group=cli, path="nsqa"):
+    for name, command in group.commands.items():
+        is_group = isinstance(command, click.Group)
+        yield from commands(command, f"{path} {name}") if is_group else [f"{path} {name}"]
+
+
+@pytest.mark.parametrize("command", list(commands()))
+def test_every_command_is_documented(command):
+    assert any(command in text for text in PAGES.values())
+
+
+def run_snippet(page, number=0):
+    exec(re.findall(r"```python\n(.*?)```", PAGES[page], re.S)[number], names := {})
+    return names
+
+
+def test_the_snippets_run(trained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("NSQA_HOME", raising=False)
+    monkeypatch.setattr(papers, "PRETRAINED", str(tmp_path / "no/such/model"))
+    home = trained.home.rename("data")
+    shutil.copytree(home / "features/sample", home / "features/scholarlyread")
+    written(tmp_path / "papers/a.txt", "The data set that was used is the bee census.")
+
+    row = sample_rows("dev")[0]
+    graph = run_snippet("graph.md")
+    pairs = graph["matcher"].relate(row["context"], row["question"])["pairs"]
+    matrix = run_snippet("features.md")["matrix"]
+    assert list(zip(*matrix.nonzero(), strict=True)) == [
+        (p["context"], p["question"]) for p in pairs
+    ]
+    assert len(graph["found"]["pairs"]) == 2
+    assert run_snippet("features.md", 1)["links"].is_sparse
+    assert run_snippet("rules.md")["attended"].shape == (4, 30, 64)
+    assert run_snippet("asking.md")["answers"][0]["source"] == "papers/a.txt"
+    (text,) = re.findall(r"```text\n(.*?)```", PAGES["rules.md"], re.S)
+    assert len(RuleLayer(text, RELATIONS).rules) == 4
+
+
+@pytest.mark.parametrize("package", ["kg", "model"])
+def test_the_graph_and_the_model_stand_alone(package):
+    nodes = [
+        n for file in ROOT.glob(f"{package}/*.py") for n in ast.walk(ast.parse(file.read_text()))
+    ]
+    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    assert {m.split(".")[1] for m in modules if m.startswith("nsqa.")} <= {
+        package,
+        "errors",
+        "files",
+    }
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, nsqa.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"torch", "spacy", "duckdb", "numpy", "pyarrow"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("command", "first"),
+    [
+        ("kg stats", "nsqa kg build"),
+        ("features make --split train", "nsqa kg build"),
+        ("train", "nsqa features make"),
+        ("eval --split test", "nsqa train"),
+        ("serve", "nsqa kg build"),
+    ],
+)
+def test_a_missing_step_is_named(nsqa, command, first):
+    assert first in nsqa.fails(*command.split())
+
+
+def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    shutil.copytree(
+        ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "data")
+    )
+    shutil.copytree(ROOT / "data/sample", source / "data/sample")
+    build = (sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, source)
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(site)
+    wanted = [f for f in source.glob("pipelines/**/*.*") if f.suffix != ".pyc"]
+    assert all((site / "nsqa" / file.relative_to(source)).exists() for file in wanted)
+    # The current folder comes first on the path, so this is the wheel's copy.
+    output = subprocess.check_output([sys.executable, "-m", "nsqa", "demo"], cwd=site, text=True)
+    assert float(re.search(r"F1 ([\d.]+)", output)[1]) > 70 and "-synonym->" in output
+    assert not (site / "data").exists()

@@ -1,0 +1,167 @@
+import shutil
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pyarrow.parquet as pq
+import pytest
+from fastapi.testclient import TestClient
+from helpers import NSQA, pdf_of, sample_rows, written
+
+from nsqa.kg.relations import RELATIONS
+from nsqa.pipelines.serving import messages
+from nsqa.pipelines.serving.app import make_app
+from nsqa.pipelines.serving.service import Service
+
+BEES, QUESTION = sample_rows("test")[0]["context"], "What lowers winter losses?"
+PAIR, ASKED = {"context": BEES, "question": QUESTION}, {"text": BEES, "question": QUESTION}
+PDF = pdf_of(BEES.replace(". ", ".|").split("|"))
+TOKEN = "a-token-of-some-length"
+
+
+def client_of(commands, token=None):
+    return TestClient(make_app(Service(commands.workspace, None, None), token), "http://localhost")
+
+
+def assert_served_as_written(commands, dataset, split):
+    rows = pq.read_table(commands.workspace.features(dataset, split)).to_pylist()[::7]
+    pairs = [{key: row[key] for key in PAIR} for row in rows]
+    client = client_of(commands)
+    replies = client.post("/v1/relations", json={"batch": pairs}).json()["batch"]
+    assert client.post("/v1/relations", json=pairs[0]).json() == replies[0]
+    for row, reply in zip(rows, replies, strict=True):
+        messages.Relations.model_validate(reply)
+        for side in PAIR:
+            assert reply[f"{side}_tokens"] == row[f"{side}_tokens"]
+            assert [start for start, _ in reply[f"{side}_offsets"]] == row[f"{side}_starts"]
+        row["link_relation"] = [RELATIONS[code] for code in row["link_relation"]]
+        for name in ("context", "question", "relation", "weight"):
+            assert [pair[name] for pair in reply["pairs"]] == row[f"link_{name}"]
+
+
+def test_relations_are_those_of_the_shards(sample):
+    assert_served_as_written(sample, "sample", "train")
+
+
+def test_also_on_real_examples(nsqa, shared):
+    nsqa("data", "add", "real", shared / "scholarlyread/Data.zip")
+    nsqa("kg", "build", "--dump", shared / "conceptnet/subset.csv.gz")
+    nsqa("features", "make", "--split", "dev")
+    assert_served_as_written(nsqa, "real", "dev")
+
+
+def test_with_a_graph_alone(sample):
+    client = client_of(sample)
+    assert client.get("/v1/lookup?term=cars").json() == sample.json("kg", "lookup", "cars")
+    assert len(client.get("/v1/path?start=car&end=bus").json()) == 2
+    assert "not in the graph" in client.get("/v1/path?start=car&end=zebra").json()["detail"]
+    reply = client.post("/v1/answers", json=ASKED)
+    assert reply.status_code == 503 and "nsqa train" in reply.text
+    assert "Relations" in client.get("/openapi.json").json()["components"]["schemas"]
+
+
+def test_answers_from_text_and_pdf(trained):
+    client, pdf = client_of(trained), {"Content-Type": "application/pdf"}
+    assert client.post("/v1/answers", json=ASKED).json()[0]["answer"] == "Early treatment"
+    reply = client.post("/v1/pdf/answers", params={"question": QUESTION}, content=PDF, headers=pdf)
+    assert reply.json()[0]["answer"] == "Early treatment"
+    assert "damaged" in client.post("/v1/pdf/text", content=b"text", headers=pdf).text
+
+
+def test_limits(sample):
+    client = client_of(sample)
+    long = PAIR | {"context": "x" * messages.LONGEST_CONTEXT}
+    too_many = {"batch": [PAIR] * (messages.MOST_PAIRS + 1)}
+    for body in (
+        long | {"context": long["context"] + "x"},
+        too_many,
+        {"batch": [long] * 11},
+        PAIR | {"path": "x"},
+        [],
+    ):
+        reply = client.post("/v1/relations", json=body)
+        assert reply.status_code == 422 and len(reply.text) < 300
+    json = {"Content-Type": "application/json"}
+    for body in (b" " * (messages.LARGEST_JSON + 1), iter([b" " * messages.LARGEST_JSON, b" "])):
+        assert client.post("/v1/relations", content=body, headers=json).status_code == 413
+    half_a_letter = b'{"context": "\\ud800", "question": "a"}'
+    assert client.post("/v1/relations", content=half_a_letter, headers=json).status_code == 422
+
+
+def test_who_may_call(sample):
+    client = client_of(sample)
+    assert client.get("/v1/health", headers={"Host": "localhost.example"}).status_code == 400
+    assert client.get("/v1/health", headers={"Origin": "http://other.example"}).status_code == 403
+    guarded = client_of(sample, TOKEN)
+    for token, status in (("", 401), (TOKEN[:-1], 401), (TOKEN, 200)):
+        headers = {"Authorization": f"Bearer {token}", "Host": "lab.example"}
+        assert guarded.get("/v1/health", headers=headers).status_code == status
+    assert "NSQA_TOKEN" in sample.fails("serve", "--host", "lab.example")
+
+
+def test_it_takes_up_a_new_graph(sample, tmp_path):
+    client = client_of(sample)
+    new = sample.json("kg", "build", "--glossary", written(tmp_path / "g.csv", "x,is_a,y"))
+    assert client.get("/v1/health").json()["fingerprint"] == new["fingerprint"]
+    written(tmp_path / "junk", "junk").replace(sample.workspace.graph_file)
+    assert client.get("/v1/lookup?term=x").json()[0]["term"] == "y"
+
+
+def test_slow_answers_do_not_hold_up_relations(trained):
+    service, entered, release = (
+        Service(trained.workspace, None, None),
+        threading.Event(),
+        threading.Event(),
+    )
+    service.reader.spans = lambda *_, **__: (entered.set(), release.wait(60), [[]])[-1]
+    with (
+        TestClient(make_app(service), "http://localhost") as client,
+        ThreadPoolExecutor(50) as pool,
+    ):
+        waiting = [pool.submit(client.post, "/v1/answers", json=ASKED) for _ in range(50)]
+        assert entered.wait(60)
+        assert client.post("/v1/relations", json=PAIR).status_code == 200
+        assert not any(future.done() for future in waiting)
+        release.set()
+        assert {future.result().status_code for future in waiting} == {200}
+
+
+@pytest.fixture
+def address(trained):
+    command = (*NSQA, "--home", trained.home, "serve", "--port", "0")
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        yield next(line.split()[2] for line in process.stderr if line.startswith("Serving on"))
+        process.terminate()
+
+
+def test_the_command_serves_on_loopback(address):
+    assert address.startswith("http://127.0.0.1:")
+    assert httpx.get(f"{address}/v1/health", trust_env=False).json()["reader"] == "run-001"
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_page(address, tmp_path):
+    from playwright.sync_api import expect, sync_playwright
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(address)
+        page.press("#question", "Enter")
+        expect(page.locator("mark")).to_have_text("heartbeat messages", timeout=30_000)
+        expect(page.locator("#passage [data-relation=synonym]").first).to_be_visible()
+        expect(page.locator("#maps caption")).to_have_text(["without rules", "with rules"])
+
+        page.fill("#text", f"😀 <img src=x> <b>Bees</b>. {BEES}")
+        page.fill("#question", QUESTION)
+        page.press("#question", "Enter")
+        expect(page.locator("mark")).to_have_text("Early treatment")
+        expect(page.locator("#passage")).to_contain_text("<img src=x> <b>Bees</b>")
+
+        page.set_input_files("#file", written(tmp_path / "bad.pdf", "?"))
+        expect(page.get_by_role("alert")).to_contain_text("damaged")
+        page.set_input_files("#file", written(tmp_path / "bees.pdf", PDF))
+        expect(page.locator("#text")).to_have_value(BEES)
+        assert all(url.startswith(address) for url in requests)

@@ -1,0 +1,228 @@
+import json
+import shutil
+import signal
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+import torch
+from helpers import NSQA, TINY, jsonl, kill_when, many_questions, sample_rows, weights, written
+from torch.utils.data import DataLoader
+
+from nsqa.pipelines.datasets import store
+from nsqa.pipelines.demo import SAMPLE
+from nsqa.pipelines.training import loader, loop
+from nsqa.pipelines.training.selection import select
+from nsqa.pipelines.training.settings import Settings
+from nsqa.pipelines.training.train import train
+
+
+def assert_same_weights(commands, one, other):
+    torch.testing.assert_close(weights(commands, one), weights(commands, other), atol=0, rtol=0)
+
+
+def add_split(commands, name, split, file):
+    commands("data", "add", name, file, "--split", split)
+    commands("features", "make", "--dataset", name, "--split", split)
+
+
+def test_a_trained_run_answers_unseen_questions(trained, tmp_path):
+    result = trained.json("eval", "--split", "test", "--predictions", tmp_path / "p.json")
+    assert result["f1_interval"][0] <= result["f1"] <= result["f1_interval"][1]
+    assert result["f1"] > 70
+    assert trained.json("score", SAMPLE / "test.csv", tmp_path / "p.json")["f1"] == result["f1"]
+    folder = trained.home / "runs/run-001"
+    history = json.loads((folder / "metrics.json").read_text())
+    assert trained.json("eval", "--split", "dev")["f1"] == max(epoch["f1"] for epoch in history)
+    assert (folder / "curve.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_comparing_runs_and_listing_errors(trained):
+    trained.train("--run", "weak", "--learning-rate", 0)
+    result = trained.json(
+        "eval", "--split", "test", "--run", "weak", "--compare", "run-001", "--errors"
+    )
+    assert result["difference"]["f1"] == pytest.approx(result["f1"] - result["compared"]["f1"])
+    assert result["difference"]["f1_interval"][1] < 0
+    assert len(result["errors"]) == round(10 - result["exact_match"] / 10)
+    for error in result["errors"]:
+        overlaps = set(error["prediction"].split()) & set(error["answers"][0].split())
+        assert (error["kind"] == "answer boundary") == bool(overlaps)
+    assert all(error["links_at_answer"] for error in result["errors"])
+
+
+def test_runs_never_overwrite_and_names_never_become_the_default(sample):
+    assert [sample.train()["run"], sample.train()["run"]] == ["run-001", "run-002"]
+    sample.train("--run", "named")
+    assert sample.json("eval", "--split", "dev")["run"] == "run-002"
+    assert "exists" in sample.fails("train", "--run", "named")
+    assert "cannot change" in sample.fails("train", "--run", "named", "--resume", "--seed", 5)
+
+
+def test_saved_settings_repeat_a_run(sample, tmp_path):
+    rules = written(tmp_path / "own.rules", "(same | synonym) & ~distinct -> aligned @ 8\n")
+    assert sample.train("--run", "a", "--rule", rules, "--fraction", 0.25)["questions"] == 20
+    rules.unlink()
+    sample("train", "--run", "b", "--config", sample.home / "runs/a/settings.toml")
+    assert_same_weights(sample, "a", "b")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("sede = 1", "Unknown setting"),
+        ("epochs = 0", "1 or more"),
+        ("seed = 'x'", "int"),
+        ("=", "TOML"),
+    ],
+)
+def test_bad_settings(sample, tmp_path, text, cause):
+    assert cause in sample.fails("train", "--config", written(tmp_path / "s.toml", text))
+    assert not sample.json("data", "list")["runs"]
+
+
+def test_link_types_are_chosen_at_training_time(sample):
+    plain = ("--no-flags", "--relations", "abbreviation")  # the sample has no such link
+    sample.train("--run", "unlinked", *plain)
+    sample.train("--run", "none", *plain, "--rule", "none")
+    assert_same_weights(sample, "unlinked", "none")
+    sample.train("--run", "linked", "--no-flags")
+    assert not torch.equal(*(weights(sample, run)["end.weight"] for run in ("linked", "none")))
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_resuming_after_a_signal_reaches_the_same_weights(sample, stop):
+    command = (*NSQA, "--home", sample.home, "train", "--epochs", "3", "--hidden", "8")
+    command += ("--batch-size", "4")
+    subprocess.run((*command, "--run", "whole"), check=True)
+    errors = kill_when(command, (sample.home / "runs/run-001/checkpoint.safetensors").exists, stop)
+    assert "Traceback" not in errors
+    assert "no default run" in sample.fails("eval", "--split", "dev")
+    subprocess.run((*command[:6], "--resume"), check=True)
+    assert_same_weights(sample, "whole", "run-001")
+
+
+@pytest.mark.parametrize("fatal", [2, 4, 5, 8])
+def test_resuming_within_an_epoch_or_a_save(sample, monkeypatch, fatal):
+    settings = {"epochs": 2, "hidden": 8, "batch_size": 8, "save_every": 0}
+    monkeypatch.setattr(loop, "STEPS_BETWEEN_CHECKS", 3)
+    train(sample.workspace, "whole", **settings)
+    calls, write = iter(range(1, 99)), loop.write_tensors
+
+    def dying(path, *tensors, **about):
+        if next(calls) == fatal:
+            path.with_name(f".{path.name}.partial").write_bytes(b"half")
+            raise KeyboardInterrupt
+        write(path, *tensors, **about)
+
+    monkeypatch.setattr(loop, "write_tensors", dying)
+    with pytest.raises(KeyboardInterrupt):
+        train(sample.workspace, "broken", **settings)
+    assert "Going on from step" in sample("train", "--run", "broken", "--resume").stderr
+    assert_same_weights(sample, "whole", "broken")
+
+
+def test_a_damaged_shard_or_a_diverging_loss_stops_with_the_cause(sample):
+    assert "not finite" in sample.fails("train", *TINY, "--learning-rate", 1e30)
+    shard = sample.workspace.features("sample", "train") / "shard-00000.parquet"
+    content = shard.read_bytes()
+    shard.write_bytes(content[:900] + b"\xff" * 40 + content[940:])
+    assert "shard-00000.parquet is damaged" in sample.fails("train", *TINY, "--no-variants")
+
+
+def ids(examples):
+    return [example.id for example in examples]
+
+
+@pytest.mark.parametrize(("world", "workers"), [(1, 0), (2, 2), (7, 0)])
+def test_each_example_once_an_epoch(sample, tmp_path, monkeypatch, world, workers):
+    monkeypatch.setattr(store, "GROUP_ROWS", 70)
+    monkeypatch.setattr(loader, "GROUPS_IN_POOL", 2)
+    add_split(sample, "many", "train", many_questions(tmp_path / "many.jsonl", 333))
+    add_split(sample, "many", "dev", SAMPLE / "dev.csv")
+    settings = Settings.of(dataset="many")
+    groups, seen, steps = select(sample.workspace, settings).train, Counter(), set()
+    for rank in range(world):
+        epoch = loader.Epoch(groups, ids, settings, 0, rank, world)
+        listed = list(DataLoader(epoch, None, num_workers=workers))
+        steps.add(len(listed))
+        seen.update(name for step in listed for name in step.batch[: step.size])
+    assert seen == Counter(map(str, range(1, 334)))
+    assert steps == {epoch.steps}
+
+
+def test_two_processes_with_one_shard(sample):
+    torchrun = (sys.executable, "-m", "torch.distributed.run", "--standalone", "--nproc-per-node=2")
+    arguments = ("-m", "nsqa", "--home", sample.home, "train", *TINY, "--json", "--device", "cpu")
+    command = [*torchrun, "--local-addr=127.0.0.1", *map(str, arguments)]
+    result = json.loads(
+        subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=200).stdout
+    )
+    assert (result["run"], result["epochs"]) == ("run-001", 2)
+    assert sample.json("eval", "--split", "dev")["f1"] == result["dev_f1"]
+
+
+def test_long_contexts_train_and_are_read_through_windows(trained, tmp_path):
+    filler = "Nothing else was seen there that day. " * 150
+    for split in ("train", "test"):
+        rows = [
+            row | {"context": filler + row["context"] + " " + filler} for row in sample_rows(split)
+        ]
+        add_split(trained, "long", split, jsonl(tmp_path / "long.jsonl", rows))
+    trained("train", "--dataset", "long", "--epochs", 14, "--batch-size", 8, "--hidden", 32)
+    assert trained.json("eval", "--split", "test")["f1"] > 60
+
+
+def test_several_data_sets_without_each_others_held_out_questions(sample, tmp_path):
+    rows = [*sample_rows("test"), {"context": "A b c.", "question": "Who?", "answer": ""}]
+    add_split(sample, "extra", "train", jsonl(tmp_path / "extra.jsonl", rows))
+    assert "--dataset" in sample.fails("train")
+    assert sample.train("--dataset", "sample", "--dataset", "extra")["questions"] == 81
+    assert json.loads((sample.home / "runs/run-001/run.json").read_text())["abstains"]
+
+
+def test_a_run_outlives_new_edges_but_not_new_vectors(sample, tmp_path):
+    sample("data", "vectors", written(tmp_path / "one.txt", "cat 1 2\n"))
+    sample.train()
+    glossary = written(tmp_path / "g.csv", "x,is_a,y")
+    sample("kg", "build", "--dump", SAMPLE / "edges.csv", "--glossary", glossary)
+    sample("features", "make", "--split", "dev")
+    assert sample.json("eval", "--split", "dev")["questions"] == 10
+    sample("data", "vectors", written(tmp_path / "two.txt", "cat 2 1\n"))
+    assert "nsqa data vectors one.txt" in sample.fails("eval", "--split", "dev")
+
+
+def test_the_trainer_needs_only_shards_and_no_language_tools(sample):
+    shutil.rmtree(sample.home / "datasets")
+    for path in sample.home.glob("graph.*"):
+        path.unlink()
+    absent = "spacy nltk duckdb simplemma requests isal xopen transformers bm25s"
+    code = f"import sys; sys.modules.update(dict.fromkeys({absent.split()}));"
+    code += "from nsqa.cli import main; main()"
+    for command in (("train", *TINY), ("eval", "--split", "test")):
+        subprocess.run(
+            [sys.executable, "-c", code, "--home", sample.home, *map(str, command)], check=True
+        )
+    assert weights(sample, "run-001")
+
+
+def test_fine_tuning_an_encoder_stores_all_that_it_needs(sample, tiny_bert, tmp_path):
+    copy = shutil.copytree(tiny_bert, tmp_path / "bert")
+    result = sample.json("train", "--encoder", copy, "--epochs", 1, "--rule", "r2")
+    shutil.rmtree(copy)
+    assert sample.json("eval", "--split", "dev")["f1"] == result["dev_f1"]
+
+
+@pytest.mark.cuda
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_cuda_learns_and_no_step_waits_for_the_host(sample, monkeypatch):
+    learn = loop.Learner.learn
+
+    def watched(learner, *step):
+        torch.cuda.set_sync_debug_mode("error" if learner.steps > 2 else "default")
+        learn(learner, *step)
+        torch.cuda.set_sync_debug_mode("default")
+
+    monkeypatch.setattr(loop.Learner, "learn", watched)
+    assert train(sample.workspace, device="cuda", epochs=20, batch_size=8)["dev_f1"] > 70
