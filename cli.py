@@ -302,7 +302,7 @@ def reproduce(workspace: Workspace, **options: Any) -> Any:
 @option("--heatmap", type=OUTPUT, help="Save the attention with and without rules as a picture.")
 @option("--questions", type=FILE, help="In place of QUESTION: ask each of these of each paper.")
 @option("--output", type=OUTPUT, help="Write that table as .csv or .jsonl.")
-@option("--passages", type=IntRange(1), help="Passages to read [4].")
+@option("--passages", type=IntRange(1), help="Passages to read, besides the opening [4].")
 @option("--min-score", type=click.FloatRange(0, 1), help="Threshold; 0 always answers.")
 @reporting(reports.answers)
 def ask(workspace: Workspace, **options: Any) -> Any:

@@ -29,7 +29,7 @@ def open_bytes(path: Path) -> Iterator[Any]:
     from isal.isal_zlib import IsalError
     from xopen import xopen
 
-    damage = (IsalError, *DAMAGE)
+    damage: Any = (IsalError, *DAMAGE)
     try:
         if path.suffix.lower() == ".zip":
             with zipfile.ZipFile(path) as archive, archive.open(_only_file(archive)) as file:

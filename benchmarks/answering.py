@@ -8,7 +8,7 @@ import sys
 from measure import timed
 
 from nsqa import Workspace
-from nsqa.pipelines.asking.papers import PRETRAINED
+from nsqa.pipelines.asking.calibration import PRETRAINED
 from nsqa.pipelines.features.shards import Shards
 from nsqa.pipelines.reading.loading import load_reader
 from nsqa.pipelines.reading.pieces import pretrained_reader

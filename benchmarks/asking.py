@@ -1,6 +1,6 @@
 """`ask` on whole documents, each a SQuAD article joined into one text, in a workspace with a graph.
 
-python benchmarks/asking.py fit SQUAD_TRAIN.json COUNT        the score's weights and threshold
+python benchmarks/asking.py fit SQUAD_TRAIN.json COUNT [RUN]   the score's weights and threshold
 python benchmarks/asking.py refusals SQUAD_DEV.json COUNT [RUN]   right and wrong papers
 python benchmarks/asking.py windows SQUAD_DEV.json COUNT      against reading every window
 python benchmarks/asking.py recall REWORDED.json DATASET      what widening the question adds
@@ -17,15 +17,15 @@ from measure import timed
 from scipy.optimize import minimize
 
 from nsqa import Matcher, Workspace
-from nsqa.pipelines.asking.answers import PASSAGES, WEIGHTS, Answerer, example_of
+from nsqa.pipelines.asking.answers import PASSAGES, Answerer, example_of
+from nsqa.pipelines.asking.calibration import PRETRAINED, calibration_of
 from nsqa.pipelines.asking.documents import Document
-from nsqa.pipelines.asking.papers import PRETRAINED
 from nsqa.pipelines.asking.search import Search
 from nsqa.pipelines.datasets.formats import read_questions
 from nsqa.pipelines.reading.loading import named_reader
 from nsqa.pipelines.scoring import score_answer
 
-REFUSED_RIGHT = 0.03  # the share of good answers that the threshold may cost
+REFUSED = 0.75  # of questions put to the wrong paper; more would cost people's own wordings dearly
 
 
 def sample(file, count):
@@ -50,24 +50,26 @@ def answerer(text, matcher, reader):
     return Answerer([Document.of("article", text)], matcher, reader)
 
 
-def fit(file, count):
-    matcher, reader = tools()
+def fit(file, count, run=None):
+    matcher, reader = tools(run)
+    names = calibration_of(reader.name).weights
     clues, f1 = [], []  # [question, right or wrong paper, passage]
     for question, golds, *texts in sample(file, count):
         for text in texts:
             paper, asked = answerer(text, matcher, reader), matcher.analyse(question)
-            for found in paper.candidates(asked, paper.search.scores(asked), PASSAGES):
-                clues.append([found.clues[name] for name in WEIGHTS])
+            candidates = paper.candidates(asked, paper.search.scores(asked), PASSAGES)
+            for found in (candidates * 2)[: PASSAGES + 1]:  # as many if the opening ranks high
+                clues.append([found.clues[name] for name in names])
                 f1.append(score_answer(text[slice(*found.offsets)], golds)[1] * (text is texts[0]))
     clues, f1 = np.array(clues), np.array(f1)
     weights = minimize(
         lambda w: (np.logaddexp(0, clues @ w) - (f1 >= 0.5) * (clues @ w)).mean(),
-        np.zeros(len(WEIGHTS)),
+        np.zeros(len(names)),
     ).x
-    scores, f1 = (a.reshape(-1, 2, PASSAGES) for a in (1 / (1 + np.exp(-clues @ weights)), f1))
+    scores, f1 = (a.reshape(-1, 2, PASSAGES + 1) for a in (1 / (1 + np.exp(-clues @ weights)), f1))
     best_f1 = np.take_along_axis(f1, scores.argmax(2, keepdims=True), 2)[:, 0, 0]
-    threshold = np.quantile(scores.max(2)[best_f1 >= 0.5, 0], REFUSED_RIGHT)
-    print(dict(zip(WEIGHTS, weights.round(2).tolist(), strict=True)), f"threshold {threshold:.2f}")
+    threshold = np.quantile(scores.max(2)[:, 1], REFUSED)
+    print(dict(zip(names, weights.round(2).tolist(), strict=True)), f"threshold {threshold:.3f}")
     print(
         f"F1 {100 * best_f1.mean():.1f}; refused, right and wrong paper:",
         (scores.max(2) < threshold).mean(0),

@@ -9,13 +9,16 @@ from typing import Protocol
 import numpy as np
 
 from nsqa.kg.matcher import Matcher, Text
+from nsqa.kg.normalise import is_word, lemma
 from nsqa.kg.relations import CODES, RELATIONS
+from nsqa.kg.tokens import Word
 
-UNCHANGED = 0.15
+UNCHANGED = 0.1
 SWAP_RATES = (0.4, 1.0)
-DROP_RATES = (0.0, 0.3)
-REORDER_RATE = 0.5
-STRAY_RATE = 0.08
+DROP_RATES = (0.0, 0.12)
+REORDER_RATE = 0.3
+STRAY_RATE = 0.04
+FRONTING_RATE = 0.5
 # How readily each type of neighbour stands in for a word.
 FITNESS = {
     "synonym": 1,
@@ -30,6 +33,7 @@ _FITNESS = np.array([FITNESS.get(name, 0) for name in RELATIONS])
 TEMPERATURE = 0.12
 PHRASE_COSINE = 0.1
 COMMON_RANK = 8000  # people reword with common words; rarer ones than this are picked less
+PREPOSITIONS = ("of", "in", "on", "at", "to", "for", "from", "by", "with", "into", "over")
 # Words that people add when they ask, which a text seldom has at that place.
 STRAYS = """
     the a of in for to with on by that their its do does is are besides apart from also other
@@ -64,6 +68,7 @@ class Reworder:
                 choices, odds = self._choices(term)
                 if choices:
                     (choice,) = random.choices(choices, cum_weights=odds)
+                    choice = _inflected(choice, question.words[span[-1]])
                     words[span[0] : span[-1] + 1] = [choice] + [""] * (span[-1] - span[0])
                     swapped.update(span)
         # The opening word says what is asked for, and the closing mark stays last.
@@ -74,6 +79,8 @@ class Reworder:
         if len(body) > 3 and random.random() < REORDER_RATE:
             a, b, c = sorted(random.sample(range(1, len(body) + 1), 3))
             body[a:c] = body[b:c] + body[a:b]
+        if body and body[-1] in PREPOSITIONS and random.random() < FRONTING_RATE:
+            words[0] = f"{body.pop().capitalize()} {words[0].lower()}"  # "On what does it rely?"
         return " ".join(filter(None, words[:1] + body + words[1:][-1:]))
 
     def _weigh_choices(self, term: str) -> tuple[list[str], list[float]]:
@@ -93,3 +100,20 @@ class Reworder:
             commonness = np.minimum(COMMON_RANK / self.vectors.ranks(choices), 1)
             odds = np.sqrt(odds * commonness) * np.exp(cosines / TEMPERATURE)
         return choices, list(accumulate(odds.tolist()))
+
+
+def _inflected(term: str, model: Word) -> str:
+    """The term with the model's ending, if the dictionary has such a form."""
+    if model.text.lower() != model.lemma:
+        for ending in filter(model.text.endswith, ("s", "ed", "ing")):
+            for stem in (
+                term,
+                term[:-1],
+                term + term[-1],
+                term + "e",
+                term[:-1] + "i",
+                term[:-1] + "ie",
+            ):
+                if is_word(stem + ending) and lemma(stem + ending) == term:
+                    return stem + ending
+    return term

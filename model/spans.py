@@ -18,6 +18,7 @@ class Span(NamedTuple):
     score: float  # above 0, it beats "no answer here"
     first: int
     last: int
+    chance: float  # among the window's spans and no answer
 
 
 def windows(costs: np.ndarray, room: int) -> Iterator[tuple[int, int]]:
@@ -31,10 +32,14 @@ def windows(costs: np.ndarray, room: int) -> Iterator[tuple[int, int]]:
         start = max(int(totals.searchsorted(totals[end] - room // 3)), start + 1)
 
 
+def _with_no_answer(reading: Reading) -> Tensor:
+    """[B, 1 + C, 2] start and end logits, after those of no answer."""
+    return F.pad(torch.stack((reading.start, reading.end), -1).float(), (0, 0, 1, 0))
+
+
 def span_loss(reading: Reading, targets: Tensor) -> Tensor:
     """[B] negative log likelihoods of targets [B, 2], which may be NO_ANSWER."""
-    logits = F.pad(torch.stack((reading.start, reading.end), -1).float(), (0, 0, 1, 0))
-    return F.cross_entropy(logits, targets + 1, reduction="none").sum(-1)
+    return F.cross_entropy(_with_no_answer(reading), targets + 1, reduction="none").sum(-1)
 
 
 def best_spans(reading: Reading, count: int = 1, apart: bool = False) -> list[list[Span]]:
@@ -44,10 +49,11 @@ def best_spans(reading: Reading, count: int = 1, apart: bool = False) -> list[li
     places = torch.arange(scores.size(1), device=scores.device)
     firsts = places // LONGEST_ANSWER
     lasts = firsts + places % LONGEST_ANSWER
+    total = _with_no_answer(reading).logsumexp(1).sum(-1, keepdim=True)
     rounds = []
     for _ in range(count if apart else 1):
         best, at = scores.topk(1 if apart else min(count, len(places)))
-        rounds.append((best, firsts[at], lasts[at]))
+        rounds.append((best, firsts[at], lasts[at], (best - total).exp()))
         if apart:
             scores = scores.masked_fill((firsts <= lasts[at]) & (lasts >= firsts[at]), MASKED)
     columns = (torch.cat(column, 1).tolist() for column in zip(*rounds, strict=True))

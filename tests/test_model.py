@@ -96,4 +96,4 @@ def test_span_search_equals_trying_every_span(length, seed):
     spans = [(a, b) for a in range(length) for b in range(a, min(a + LONGEST_ANSWER, length))]
     scores = (start.T + end).tolist()
     spans.sort(key=lambda span: -scores[span[0]][span[1]])
-    assert [span[1:] for span in best_spans(Reading(start, end), 3)[0]] == spans[:3]
+    assert [span[1:3] for span in best_spans(Reading(start, end), 3)[0]] == spans[:3]

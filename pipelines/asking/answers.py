@@ -1,6 +1,5 @@
 """From a question and papers to ranked answers."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -10,18 +9,17 @@ from nsqa.errors import NsqaError
 from nsqa.kg.matcher import Link, Matcher, Text
 from nsqa.kg.relations import CODES
 from nsqa.model.spans import Span
+from nsqa.pipelines.asking.calibration import calibration_of
 from nsqa.pipelines.asking.documents import Document, sentences
 from nsqa.pipelines.asking.explain import explain
-from nsqa.pipelines.asking.search import Search
+from nsqa.pipelines.asking.search import ASKING_WORDS, Search
 from nsqa.pipelines.datasets.store import LONGEST_QUESTION
 from nsqa.pipelines.features.schema import LINKS
 from nsqa.pipelines.features.shards import Example
 from nsqa.pipelines.reading.reader import Reader
 
 PASSAGES = 4
-# A logistic model of "this answer is right", and its threshold; benchmarks/asking.py fits them.
-WEIGHTS = {"bias": -5.0, "logit": 0.2, "cover": 2.0, "search": 2.0}
-MIN_SCORE = 0.1
+OPENING = 1200  # characters
 
 
 class Candidate(NamedTuple):
@@ -30,21 +28,22 @@ class Candidate(NamedTuple):
     example: Example
     span: Span
     clues: dict[str, float]
-
-    @property
-    def score(self) -> float:
-        odds = sum(WEIGHTS[name] * value for name, value in self.clues.items())
-        return (1 + math.tanh(odds / 2)) / 2
+    score: float
 
     @property
     def offsets(self) -> tuple[int, int]:
         start, end = self.example.offsets(self.span.first, self.span.last)
         return self.offset + start, self.offset + end
 
+    def overlaps(self, other: "Candidate") -> bool:
+        (start, end), (other_start, other_end) = self.offsets, other.offsets
+        return self.document is other.document and start < other_end and other_start < end
+
 
 class Answerer:
     def __init__(self, documents: Sequence[Document], matcher: Matcher, reader: Reader) -> None:
         self.documents, self.matcher, self.reader = documents, matcher, reader
+        self.calibration = calibration_of(reader.name)
         self.passages = [(doc, *span) for doc in documents for span in doc.passages]
         self.search = Search([lemmas for doc in documents for lemmas in doc.lemmas], matcher)
 
@@ -53,23 +52,23 @@ class Answerer:
         question: str,
         top: int = 1,
         passages: int = PASSAGES,
-        min_score: float = MIN_SCORE,
+        min_score: float | None = None,
         explain: bool = False,
     ) -> list[dict[str, Any]]:
         """The best answers, which do not overlap; none if nothing fits."""
         asked = self._analyse(question)
         found = self.candidates(asked, self.search.scores(asked), max(passages, top), top)
-        return [self._answer(best, explain) for best in _distinct(found, min_score, top)]
+        return [self._answer(best, explain) for best in self._best(found, min_score, top)]
 
     def ask_each(
-        self, question: str, passages: int = PASSAGES, min_score: float = MIN_SCORE
+        self, question: str, passages: int = PASSAGES, min_score: float | None = None
     ) -> Iterator[dict[str, Any] | None]:
         """Each paper's own best answer."""
         asked = self._analyse(question)
         scores, first = self.search.scores(asked), 0
         for document in self.documents:
             own = scores[first : first + len(document.passages)]
-            best = _distinct(self.candidates(asked, own, passages, 1, first), min_score, 1)
+            best = self._best(self.candidates(asked, own, passages, 1, first), min_score, 1)
             yield self._answer(best[0], False) if best else None
             first += len(own)
 
@@ -84,26 +83,39 @@ class Answerer:
         self, question: Text, scores: np.ndarray, passages: int, top: int = 1, first: int = 0
     ) -> list[Candidate]:
         """Spans from the passages that score best. `scores` begins at passage `first`."""
-        best = np.argsort(-scores, kind="stable")[:passages]
-        chosen = [self.passages[first + number] for number in best]
+        ranked = np.argsort(-scores, kind="stable").tolist()
+        # A paper's opening states its main facts, in words too common there for BM25 to prize.
+        paper, places = self.passages[first + ranked[0]][0], self.passages[first : first + len(scores)]
+        opening = next(n for n in ranked if places[n][0] is paper and places[n][1] < OPENING)
+        best = list(dict.fromkeys([*ranked[:passages], opening]))
+        chosen = [places[number] for number in best]
         contexts = [self.matcher.analyse(doc.text[start:end]) for doc, start, end in chosen]
         links = [self.matcher.link(context, [question])[0] for context in contexts]
         examples = [
             example_of(c, question, found) for c, found in zip(contexts, links, strict=True)
         ]
         spans = self.reader.spans(examples, top, apart=True)
-        relative = scores[best] / max(scores.max(), 1e-9)
-        return [
-            Candidate(
-                chosen[n][0],
-                chosen[n][1],
-                examples[n],
-                span,
-                {"bias": 1, "logit": span.score, "cover": cover, "search": relative.item(n)},
-            )
-            for n, cover in enumerate(_cover(question, found) for found in links)
-            for span in spans[n]
-        ]
+        candidates = []
+        for n, (document, start, _) in enumerate(chosen):
+            search = scores.item(best[n]) / max(scores.max().item(), 1e-9)
+            cover = _cover(question, links[n])
+            search = max(search, cover) if best[n] == opening else search
+            shared = {"bias": 1, "cover": cover, "search": search}
+            for span in spans[n]:
+                clues = shared | {"logit": span.score, "chance": span.chance}
+                score = self.calibration.score(clues)
+                candidates.append(Candidate(document, start, examples[n], span, clues, score))
+        return candidates
+
+    def _best(self, found: list[Candidate], min_score: float | None, top: int) -> list[Candidate]:
+        threshold = self.calibration.threshold if min_score is None else min_score
+        kept: list[Candidate] = []
+        for candidate in sorted(found, key=lambda candidate: -candidate.score):
+            if candidate.score >= threshold and not any(map(candidate.overlaps, kept)):
+                kept.append(candidate)
+                if len(kept) == top:
+                    break
+        return kept
 
     def _answer(self, found: Candidate, explained: bool) -> dict[str, Any]:
         document, (start, end) = found.document, found.offsets
@@ -147,22 +159,8 @@ def example_of(context: Text, question: Text, links: list[Link]) -> Example:
 
 def _cover(question: Text, links: list[Link]) -> float:
     """The share of the question's content words that the passage has, or has a stand-in for."""
-    strongest = {at: 0.0 for at, word in enumerate(question.words) if word.is_content}
+    strongest = {at: 0.0 for at, word in enumerate(question.words) if word.is_content and word.lemma not in ASKING_WORDS}
     for link in links:
-        if link.code != CODES["distinct"]:
+        if link.code != CODES["distinct"] and link.question in strongest:
             strongest[link.question] = max(strongest[link.question], link.weight)
     return sum(strongest.values()) / len(strongest) if strongest else 0.5
-
-
-def _distinct(candidates: list[Candidate], min_score: float, top: int) -> list[Candidate]:
-    def overlap(one: Candidate, other: Candidate) -> bool:
-        (start, end), (other_start, other_end) = one.offsets, other.offsets
-        return one.document is other.document and start < other_end and other_start < end
-
-    kept: list[Candidate] = []
-    for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
-        if len(kept) == top or candidate.score < min_score:
-            break
-        if not any(overlap(candidate, other) for other in kept):
-            kept.append(candidate)
-    return kept

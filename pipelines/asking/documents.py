@@ -29,6 +29,8 @@ _ABBREVIATED = "".join(
 )
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n\s*")
 _SENTENCE_END = re.compile(rf"[.!?]{_ABBREVIATED}[\"”’)]?\s+(?=[^a-z\s])|{_PARAGRAPH_END.pattern}")
+_CITED_YEAR = re.compile(r"\. \(?(?:19|20)\d\d[a-z]?\)?\. ")
+_CITED_VENUE = re.compile(r"\b(?:Proceedings|Journal|arXiv|pages|pp\.)|\d:\d")
 _PIECE = re.compile(rf"\S.{{0,{PASSAGE - 2}}}(?:\s+|\Z)|\S{{1,{PASSAGE}}}", re.S)
 
 
@@ -44,13 +46,17 @@ class Document(NamedTuple):
             raise NsqaError(f"it has over {LONGEST_TEXT:,} characters. Split it.")
         if not (passages := list(_passages(text))):
             raise NsqaError("it is empty.")
-        words = (tokenise(text[start:end]).words for start, end in passages)
-        return cls(
-            source, text, passages, [" ".join(w.lemma for w in p if w.is_content) for p in words]
-        )
+        return cls(source, text, passages, [_lemmas(text[start:end]) for start, end in passages])
 
     def page(self, offset: int) -> int:
         return self.text.count("\f", 0, offset) + 1
+
+
+def _lemmas(passage: str) -> str:
+    """None for a bibliography, whose titles match many questions and answer few."""
+    if len(_CITED_YEAR.findall(passage)) > 1 and _CITED_VENUE.search(passage):
+        return ""
+    return " ".join(word.lemma for word in tokenise(passage).words if word.is_content)
 
 
 def sentences(text: str) -> Iterator[tuple[int, int]]:

@@ -7,6 +7,7 @@ from typing import Any
 from nsqa.errors import NsqaError
 from nsqa.kg.matcher import Matcher
 from nsqa.pipelines.asking.answers import Answerer
+from nsqa.pipelines.asking.calibration import PRETRAINED
 from nsqa.pipelines.asking.documents import read_documents
 from nsqa.pipelines.progress import notice
 from nsqa.pipelines.reading.loading import load_reader, named_reader
@@ -14,7 +15,6 @@ from nsqa.pipelines.reading.reader import Reader
 from nsqa.pipelines.training.runs import Run
 from nsqa.pipelines.workspace import Workspace
 
-PRETRAINED = "distilbert/distilbert-base-cased-distilled-squad"
 COLUMNS = ("source", "question", "answer", "score", "page", "start", "end", "sentence", "note")
 
 

@@ -10,6 +10,7 @@ from nsqa.kg.relations import RELATIONS
 
 # What a graph neighbour is worth beside the question's own word.
 WORTH = {"synonym": 0.6, "derived": 0.8, "is_a": 0.3, "has_kind": 0.3, "associated": 0.4}
+ASKING_WORDS = {"many", "much", "kind", "sort"}  # they shape the question, and are not in its answer
 _WORTH = np.array([WORTH.get(name, 0) for name in RELATIONS])
 
 
@@ -23,7 +24,7 @@ class Search:
     def scores(self, question: Text) -> np.ndarray:
         """Each question term counts once in a passage, through its best stand-in there."""
         total = np.zeros(self.size)
-        for term in question.terms:
+        for term in sorted(question.terms.keys() - ASKING_WORDS):
             found = [
                 worth * self.index.get_scores([word])
                 for word, worth in self._widened(term)

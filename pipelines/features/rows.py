@@ -75,7 +75,7 @@ class ShardMaker:
         places: dict[int, list[tuple[int, int]]] = defaultdict(list)
         for row, owner in enumerate(owners):
             places[owner] += [(variant, row) for variant in range(len(asked))]
-        links = [[np.empty(0)] * len(owners) for _ in asked]
+        links: list[list[np.ndarray]] = [[np.empty(0)] * len(owners) for _ in asked]
         for owner, group in places.items():
             found = self.matcher.link(contexts[owner], [asked[v][row] for v, row in group])
             for (variant, row), listed in zip(group, found, strict=True):

@@ -122,9 +122,7 @@ class Reader:
             for (_, number, at), spans in zip(
                 group, best_spans(reading, count, apart), strict=True
             ):
-                found[number] += [
-                    Span(score, first + at, last + at) for score, first, last in spans
-                ]
+                found[number] += [s._replace(first=s.first + at, last=s.last + at) for s in spans]
         return [sorted(spans, reverse=True)[:count] for spans in found]
 
     def answers(self, examples: Sequence[Example]) -> list[tuple[int, int]]:

@@ -53,11 +53,7 @@ class Learner:
         batch, targets = on_device((step.batch, step.targets), self.device)
         with torch.autocast(self.device.type, self._half, enabled=bool(self._half)):
             reading = self._forward(batch)
-        losses = span_loss(reading, targets)
-        if doubt := settings.doubt:
-            # Generalised cross-entropy: an answer that seems absurd is probably mislabelled.
-            losses = -torch.expm1(-doubt * losses) / doubt
-        loss = losses.sum() * bool(step.size)
+        loss = span_loss(reading, targets).sum() * bool(step.size)
         self._scaler.scale(loss / settings.batch_size).backward()
         self._scaler.unscale_(self._optimiser)
         nn.utils.clip_grad_norm_(self._parameters, LARGEST_GRADIENT, foreach=True)

@@ -42,6 +42,8 @@ class Epoch(IterableDataset[Step]):
         world: int = 1,
         skip: int = 0,
     ) -> None:
+        if number >= settings.epochs - settings.own_epochs:
+            groups = [g for g in groups if g.shards.about["dataset"] == settings.dataset[0]]
         self.groups, self.batcher, self.settings, self.number = groups, batcher, settings, number
         self.rank, self.world, self.skip = rank, world, skip
         batches = -(-sum(len(group.rows) for group in groups) // settings.batch_size)
@@ -89,9 +91,6 @@ class Epoch(IterableDataset[Step]):
                 shown = random.random(len(example.question_tokens)) >= settings.link_dropout
                 is_same = example.link_relation == CODES["same"]
                 example = example.with_links(shown[example.link_question] | is_same)
-            if group.shards.about["dataset"] == "squad":
-                marked = np.append(example.question_tokens, "other-data")  # XX
-                example = example._replace(question_tokens=marked)
             yield Lesson(example, target)
 
 

@@ -30,6 +30,12 @@ class Loop:
         self.run, self.settings, self.data, self.processes = run, run.settings, data, processes
         self.learner = Learner(reader.network, self.settings, processes.device)
         self.reader = replace(reader, network=self.learner.average)
+        self.epochs = [
+            Epoch(
+                data.train, reader.batcher, self.settings, number, processes.rank, processes.world
+            )
+            for number in range(self.settings.epochs)
+        ]
         self.history: list[dict[str, Any]] = []
         self.started = self.saved = time.monotonic()
         if run.checkpoint.exists():
@@ -49,9 +55,9 @@ class Loop:
             _draw_curve(self.run, self.history)
 
     def _train_epoch(self, number: int, save_every: float, workers: int) -> None:
-        settings, learner, (rank, world, device) = self.settings, self.learner, self.processes
-        epoch = Epoch(self.data.train, self.reader.batcher, settings, number, rank, world)
-        epoch.skip = learner.steps - number * epoch.steps
+        settings, learner, (rank, _, device) = self.settings, self.learner, self.processes
+        epoch, steps = self.epochs[number], [epoch.steps for epoch in self.epochs]
+        epoch.skip = learner.steps - sum(steps[:number])
         loader = DataLoader(epoch, None, num_workers=workers, pin_memory=device.type == "cuda")
         with progress(f"Epoch {number + 1}/{settings.epochs}", epoch.steps) as advance:
             advance(epoch.skip)
@@ -60,7 +66,7 @@ class Loop:
                 self.processes.generator.manual_seed(
                     hash64(f"{settings.seed} {learner.steps} {rank}")
                 )
-                learner.learn(step, (learner.steps + 0.5) / (epoch.steps * settings.epochs))
+                learner.learn(step, (learner.steps + 0.5) / sum(steps))
                 advance(1)
                 if learner.steps % STEPS_BETWEEN_CHECKS == 0:
                     self._checked_loss()

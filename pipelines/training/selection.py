@@ -16,6 +16,7 @@ from nsqa.pipelines.workspace import DEV, TRAIN, Workspace
 
 HELD_OUT_SHARE = 0.05
 MOST_HELD_OUT = 200
+MOST_DEV = 2500  # questions scored after each epoch
 
 
 class Group(NamedTuple):
@@ -52,7 +53,6 @@ def select(workspace: Workspace, settings: Settings) -> Selection:
         notice(f"Leaving out {leaked.sum():,} questions that a held-out split also has.")
     usable = (has_span | unanswerable) & ~leaked
     held_out = np.zeros_like(usable)
-
     if not dev:
         own = np.unique(contexts[: sources[0].about["questions"]])
         count = min(int(np.ceil(len(own) * HELD_OUT_SHARE)), MOST_HELD_OUT, len(own) - 1)
@@ -69,7 +69,7 @@ def select(workspace: Workspace, settings: Settings) -> Selection:
     chosen[rows[: max(round(len(rows) * settings.fraction), 1)]] = True
     return Selection(
         _only(groups, chosen),
-        _all_rows(dev) or _only(groups, held_out),
+        _spread(_all_rows(dev) or _only(groups, held_out)),
         bool(unanswerable[chosen].any()),
         fingerprint([shards.about["fingerprint"] for shards in sources + dev], len(rows)),
     )
@@ -81,6 +81,11 @@ def _all_rows(sources: Sequence[Shards]) -> list[Group]:
         for shards in sources
         for place in shards.groups()
     ]
+
+
+def _spread(groups: list[Group]) -> list[Group]:
+    step = -(-sum(len(group.rows) for group in groups) // MOST_DEV)
+    return [group._replace(rows=group.rows[::step]) for group in groups]
 
 
 def _keys(group: Group) -> tuple[np.ndarray, ...]:

@@ -28,19 +28,19 @@ class Settings:
     binary: bool = _setting(False, "Count every link as 1, whatever its weight.")
     flags: bool = _setting(True, "Give the links to the network as inputs too.")
     variants: bool = _setting(True, "Train on the reworded questions in the shards.")
-    link_dropout: float = _setting(0.3, "Share of graph links hidden in training.", high=1)
+    link_dropout: float = _setting(0.5, "Share of graph links hidden in training.", high=1)
     encoder: str = _setting("", "Hugging Face model to fine-tune in place of BiDAF.")
     hidden: int = _setting(64, "Size of each LSTM.", 4, 2048)
-    dropout: float = _setting(0.15, "Dropout rate.", high=0.9)
-    epochs: int = _setting(12, "Passes over the data.", 1)
+    dropout: float = _setting(0.1, "Dropout rate.", high=0.9)
+    epochs: int = _setting(8, "Passes over the data.", 1)
+    own_epochs: int = _setting(0, "Last epochs, on the first data set alone.")
     batch_size: int = _setting(16, "Questions in a step, for each process.", 1)
     learning_rate: float = _setting(0.004, "Adam's highest learning rate.")
     anneal: bool = _setting(True, "Warm the learning rate up, then lower it to zero.")
     weight_decay: float = _setting(0.05, "Decoupled weight decay.")
     averaging: float = _setting(0.995, "Decay of the weights' moving average; 0 for none.", high=1)
-    crop: int = _setting(48, "Context tokens around the answer to train on.", 8)
+    crop: int = _setting(64, "Context tokens around the answer to train on.", 8)
     decoys: float = _setting(0.05, "Share of crops taken away from the answer.", high=1)
-    doubt: float = _setting(0.15, "How much less to learn from unlikely labels.", high=1)
     length_shift: bool = _setting(True, "Prefer answers as long as the dev split's.")
     fraction: float = _setting(1.0, "Seeded share of the training questions to use.", 1e-9, 1)
     mixed_precision: bool = _setting(True, "16-bit arithmetic, on CUDA and on CPUs that have it.")
@@ -80,7 +80,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         "averaging": 0.0,
         "crop": 400,
         "decoys": 0.0,
-        "doubt": 0.0,
         "length_shift": False,
     },
 }
@@ -88,7 +87,7 @@ ENCODER: dict[str, Any] = {
     "rho": 2.0,
     "flags": False,
     "epochs": 3,
-    "doubt": 0.0,
+    "batch_size": 16,
     "learning_rate": 1e-4,
     "weight_decay": 0.01,
     "averaging": 0.0,
