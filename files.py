@@ -27,9 +27,9 @@ def open_bytes(path: Path) -> Iterator[Any]:
     """The file's content, unpacked from gzip, bzip2, xz or a zip of one file."""
     # Imported here, since the trainer runs without them.
     from isal.isal_zlib import IsalError
-    from xopen import xopen
+    from xopen import xopen, zstd
 
-    damage: Any = (IsalError, *DAMAGE)
+    damage: Any = (IsalError, zstd.ZstdError, *DAMAGE)
     try:
         if path.suffix.lower() == ".zip":
             with zipfile.ZipFile(path) as archive, archive.open(_only_file(archive)) as file:
@@ -46,9 +46,9 @@ def open_bytes(path: Path) -> Iterator[Any]:
 
 
 @contextmanager
-def open_text(path: Path, newline: str = "") -> Iterator[IO[str]]:
+def open_text(path: Path) -> Iterator[IO[str]]:
     with open_bytes(path) as file:
-        yield io.TextIOWrapper(file, encoding="utf-8-sig", newline=newline)
+        yield io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
 
 
 def read_text(path: Path) -> str:
@@ -68,6 +68,8 @@ def _only_file(archive: zipfile.ZipFile) -> str:
         raise NsqaError(
             f"{archive.filename} holds {len(names)} files. Unpack it and name the one you mean."
         )
+    if archive.getinfo(names[0]).flag_bits & 1:
+        raise NsqaError(f"{archive.filename} has a password. Unpack it and name the file.")
     return names[0]
 
 
@@ -86,16 +88,23 @@ def read_table(file: IO[str], name: str, starts: Callable[[list[str]], bool]) ->
 
 
 def _rows(lines: Iterator[str], name: str, separator: str, skipped: int) -> Rows:
+    taken: list[str] = []
+    noted = (taken.append(line) or line for line in lines)  # type: ignore[func-returns-value]
     # Strict, because an unclosed quote would otherwise swallow the rows below it.
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    number = skipped + 1
-    try:
-        for row in reader:
-            if any(cell.strip() for cell in row):
-                yield number, row
-            number = skipped + reader.line_num + 1
-    except csv.Error as error:
-        raise NsqaError(
-            f"{name}, line {number}: broken quoting ({error}). "
-            "Put the cell in double quotes, and double each quote inside it."
-        ) from None
+    reader = csv.reader(noted, delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        number = skipped + reader.line_num + 1
+        taken.clear()
+        try:
+            row = next(reader, None)
+        except csv.Error as error:
+            if separator != "\t" or len(taken) > 1:
+                raise NsqaError(
+                    f"{name}, line {number}: broken quoting ({error}). "
+                    "Put the cell in double quotes, and double each quote inside it."
+                ) from None
+            row = taken[0].rstrip("\r\n").split("\t")  # much TSV has no quoting at all
+        if row is None:
+            return
+        if any(cell.strip() for cell in row):
+            yield number, row

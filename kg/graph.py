@@ -63,7 +63,10 @@ class Graph:
 
     def lookup(self, term: str) -> list[Neighbour]:
         """The term's edges, strongest first. Each reads "TERM relation term"."""
-        key = _quoted(normalise(term))
+        return self._edges_of(normalise(term)) or self._edges_of(normalise(term.lower()))
+
+    def _edges_of(self, term: str) -> list[Neighbour]:
+        key = _quoted(term)
         rows = self._query(f"""
             WITH wanted AS (SELECT id FROM graph.terms WHERE term = {key}), found AS (
                 SELECT relation, true AS forward, tail AS other, weight, source

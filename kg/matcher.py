@@ -4,20 +4,23 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from nsqa.errors import NsqaError
 from nsqa.kg.abbreviations import definitions
 from nsqa.kg.graph import Graph
 from nsqa.kg.index import Index
-from nsqa.kg.normalise import ARTICLES, JOINERS
+from nsqa.kg.normalise import ARTICLES, POSSESSIVE, SPLITTERS
 from nsqa.kg.relations import CODES, RELATIONS
 from nsqa.kg.tokens import Word, tokenise
 
 LONGEST_PHRASE = 6
+MOST_LINKS = 500_000  # of one pair; a paragraph has about a hundred
 SAME, ABBREVIATION, INDIRECT = CODES["same"], CODES["abbreviation"], CODES["indirect"]
-_UNSPOKEN = ARTICLES | set(JOINERS)
+_UNSPOKEN = {*ARTICLES, *SPLITTERS, POSSESSIVE, "'"}
 
 
 class Link(NamedTuple):
@@ -75,7 +78,13 @@ class Text:
 
 
 def _spoken(words: Sequence[Word], positions: range) -> list[int]:
-    return [at for at in positions if words[at].lemma not in _UNSPOKEN]
+    """The tokens that a term would have. The A of "vitamin A" is no article."""
+    return [
+        at
+        for at in positions
+        if words[at].lemma not in _UNSPOKEN
+        or (words[at].text == "A" and at and words[at - 1].is_content)
+    ]
 
 
 class Matcher:
@@ -128,18 +137,22 @@ class Matcher:
                     found += [(at, code, weight) for at in context.terms[names[others[hit]]]]
             return found
 
-        results = []
-        for question in questions:
-            links = [
-                (c, q, code, weight)
-                for term, tokens in question.terms.items()
-                for c, code, weight in matches(term)
-                for q in tokens
-            ]
+        def found_links(question: Text) -> Iterator[tuple[int, int, int, float]]:
+            for term, tokens in question.terms.items():
+                for q in tokens:
+                    yield from [(c, q, code, weight) for c, code, weight in matches(term)]
             for forms in context.abbreviations + question.abbreviations:
                 for asked, written in (forms, forms[::-1]):
                     for q in question.find(asked):
-                        links += [(c, q, ABBREVIATION, 1.0) for c in context.find(written)]
+                        yield from [(c, q, ABBREVIATION, 1.0) for c in context.find(written)]
+
+        results = []
+        for question in questions:
+            if len(links := list(islice(found_links(question), MOST_LINKS + 1))) > MOST_LINKS:
+                raise NsqaError(
+                    f"The question {question.text[:40]!r} has over {MOST_LINKS:,} links to its "
+                    "context. Shorten one of them."
+                )
             results.append(_settle(links))
         return results
 

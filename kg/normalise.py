@@ -10,7 +10,10 @@ from simplemma.strategies import DefaultDictionaryFactory
 # ConceptNet leaves these out of its terms, so phrases are matched without them.
 ARTICLES = frozenset({"a", "an", "the"})
 JOINERS = "-_‐‑"
-_BETWEEN_WORDS = re.compile(rf"[\s{re.escape(JOINERS)}]+")
+# What the tokeniser splits off inside a term.
+SPLITTERS = JOINERS + "–/"
+POSSESSIVE = "'s"
+_BETWEEN_WORDS = re.compile(rf"(?:['’]s\b|(?<=s)['’](?!\w)|[\s{re.escape(SPLITTERS)}])+", re.I)
 _PLURAL_ACRONYM = re.compile(r"[A-Z0-9]*[A-Z][A-Z0-9]*[A-Z]s")
 _INVISIBLE = ("Mn", "Cf")
 
@@ -21,6 +24,7 @@ _ENDINGS = (
 )  # fmt: skip
 _SINGULAR_ENDINGS = ("ss", "us", "is", "ics", "os", "as")
 _SHORTEST_STEM = 4
+_LONGEST_ACRONYM = 5
 
 
 @cache
@@ -44,6 +48,8 @@ def fold(word: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def lemma(word: str) -> str:
     form = fold(word[:-1] if _PLURAL_ACRONYM.fullmatch(word) else word)
+    if word.isupper() and len(word) <= _LONGEST_ACRONYM:
+        return form  # HTTPS is no plural, and LED no past tense
     # To a fixed point, or "embeddings" (embedding) would miss "embedding" (embed).
     seen = []
     while form not in seen:
@@ -71,4 +77,5 @@ def _step(form: str) -> str:
 def normalise(term: str) -> str:
     """The graph's spelling of a term: `Neural-Networks` gives `neural network`."""
     lemmas = [lemma(word) for word in _BETWEEN_WORDS.split(term) if word]
-    return " ".join([word for word in lemmas if word not in ARTICLES] or lemmas)
+    # The last word is never an article: "vitamin A".
+    return " ".join([word for word in lemmas[:-1] if word not in ARTICLES] + lemmas[-1:])

@@ -22,12 +22,7 @@ class Step(TypedDict):
 
 def find_path(index: Index, start: str, end: str) -> list[Step]:
     """The strongest of the shortest chains of edges; empty if both are one term."""
-    for term in (start, end):
-        if normalise(term) not in index.ids:
-            raise NsqaError(
-                f"{term!r} is not in the graph. Add it with `nsqa kg build --glossary`."
-            )
-    first, last = index.ids[normalise(start)], index.ids[normalise(end)]
+    first, last = _find(index, start), _find(index, end)
 
     # Only the terms around the two ends go into networkx; the whole graph would take seconds.
     nearby = nx.Graph()
@@ -49,6 +44,13 @@ def find_path(index: Index, start: str, end: str) -> list[Step]:
         raise NsqaError(f"No chain of up to {LONGEST_PATH} edges joins {start!r} and {end!r}.")
     chain = nx.shortest_path(nearby, first, last, weight="cost") if first != last else []
     return [_step(index, head, tail) for head, tail in pairwise(chain)]
+
+
+def _find(index: Index, term: str) -> int:
+    for key in (normalise(term), normalise(term.lower())):
+        if key in index.ids:
+            return index.ids[key]
+    raise NsqaError(f"{term!r} is not in the graph. A glossary among its sources can add it.")
 
 
 def _step(index: Index, head: int, tail: int) -> Step:

@@ -22,9 +22,9 @@ class RuleLayer(nn.Module):
 
     def __init__(self, rules: str, relations: Sequence[str], rho: float = 2.0) -> None:
         super().__init__()
-        self.relations = tuple(relations)
+        self.relations = tuple(name.lower() for name in relations)
         self.rules = parse_rules(
-            BUILT_IN.get(rules, rules), (*relations, "related", "attends"), rho
+            BUILT_IN.get(rules, rules), (*self.relations, "related", "attends"), rho
         )
         self._used = {name for rule in self.rules for name in rule.names}
 

@@ -1,6 +1,7 @@
 """Building a workspace's graph, and exporting it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,15 @@ def build_graph(
         "glossaries": [str(path.resolve()) for path in glossaries],
         "relations": relations,
     }
-    return store_graph(workspace, sources, inputs)
+    before: dict[str, Any] = {}
+    with suppress(NsqaError):  # a damaged summary is what this build mends
+        before = graph_inputs(workspace)
+    stats = store_graph(workspace, sources, inputs)
+    old = {before.get("dump"), before.get("wordnet"), *before.get("glossaries", ())}
+    if lost := old - {None, *(path.resolve() for path in (dump, wordnet, *glossaries) if path)}:
+        names = ", ".join(sorted(map(str, lost)))
+        notice(f"The new graph lacks the old one's {names}. A build needs all its sources named.")
+    return stats
 
 
 def store_graph(

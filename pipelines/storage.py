@@ -44,6 +44,10 @@ def locked(path: Path) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary file that becomes `path` if the block succeeds."""
+    if path.exists() and not path.is_file():  # a pipe or device is written to, not replaced
+        yield path
+        return
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = _hidden(path, "partial")
     partial.unlink(missing_ok=True)
@@ -81,6 +85,13 @@ def current_folder(path: Path) -> Path:
 def write_json(path: Path, value: Any) -> None:
     with replacing(path) as partial:
         partial.write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def read_json(path: Path, missing: Any) -> Any:
+    try:
+        return json.loads(path.read_bytes()) if path.exists() else missing
+    except ValueError:
+        raise NsqaError(f"{path} is damaged. Copy it again, or delete it.") from None
 
 
 def write_manifest(path: Path, **fields: Any) -> dict[str, Any]:

@@ -38,7 +38,9 @@ def test_an_answer_has_its_place(trained, folder):
 
 
 def test_top_answers_do_not_overlap(trained):
-    found = trained.json("ask", QUESTION, "-", *RUN, "--top", 4, "--min-score", 0, input=BEES)
+    found = trained.json(
+        "ask", QUESTION, "-", *RUN, "--top", 4, "--min-score", 0, input=" " * 2000 + BEES
+    )
     assert len(found) == 4 and found == sorted(found, key=lambda answer: -answer["score"])
     assert all(a["end"] <= b["start"] or b["end"] <= a["start"] for a, b in combinations(found, 2))
 

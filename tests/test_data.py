@@ -43,6 +43,9 @@ LAYOUTS = {
     "off.json": squad(qa(START - 1)),
     "bytes.json": squad(qa(START + 2)),
     "hf.jsonl": json.dumps(HUGGING_FACE),
+    "extra.jsonl": json.dumps(HUGGING_FACE | {"header": "Results", "data": "2020"}),
+    "pandas.csv": f"context,question,answers\n\"{CONTEXT}\",{QUESTION},['1854']\nshort,row",
+    "unquoted.tsv": f'title\tquestion\tanswer\tcontext\n"A" b\t{QUESTION}\t1854\t{CONTEXT}',
     "hf.parquet": parquet(HUGGING_FACE),
     "mrqa.jsonl.gz": gzip.compress(
         f'{{"header": {{}}}}\n{json.dumps({"context": CONTEXT, "qas": [MRQA]})}'.encode()
@@ -124,6 +127,8 @@ def test_scholarlyread_loses_its_leak(nsqa, tmp_path):
     output = nsqa("data", "add", "own", written(tmp_path / "Data.zip", leaky_archive())).stdout
     assert "or nearly so: 20" in output and "repeated row: 1" in output
     assert [len(stored(nsqa, split)) for split in ("train", "dev", "test")] == [80, 10, 10]
+    nsqa("data", "add", "mine", SAMPLE / "dev.csv")
+    assert "from dev.csv" in nsqa.fails("data", "add", "mine", tmp_path / "Data.zip")
 
 
 def offer(mirror, monkeypatch, name, content):
@@ -162,7 +167,7 @@ def test_a_failed_download_says_how_to_do_it_by_hand(nsqa, mirror, files, cause)
 
 @pytest.mark.parametrize("header", ["", "4 2\n"])
 def test_vectors_with_awkward_tokens(nsqa, tmp_path, header):
-    text = f"{header}cat 1 2\r\n. . . 3 4\nat\u00a0home 5 6 \nroute 66 7 8\n"
+    text = f"{header}cat 1 2\r\n. . . 3 4\rat\u00a0home 5 6 \nroute 66 7 8\n"
     assert nsqa.json("data", "vectors", written(tmp_path / "v.txt", text))["words"] == 4
     found = Vectors.of(nsqa.workspace)[["Cat", ". . .", "at\u00a0home", "route 66", "unseen"]]
     assert found.tolist() == [[1, 2], [3, 4], [5, 6], [7, 8], [0, 0]]

@@ -125,6 +125,7 @@ def test_an_open_graph_outlives_a_rebuild(built, tmp_path):
         "LSTM,is_a,network,0.5\nACO,synonym,ant colony\n",
         "\ufeffMy terms\r\n\r\nTerm;Relation;Term;Weight\r\nlstm;IsA;Networks;0,5\r\n;;;\r\n"
         "ACO;SYNONYM;ant-colony;\r\n",
+        "id,weight,tail,relation,head,notes\n1,5E-01,network,is_a,LSTM,ok\n2,,ant colony,same,ACO",
         "# a comment\nnetwork\thas kind\tLSTM\t.5\nant_colony \t synonym\tACO",
     ],
 )
@@ -136,7 +137,12 @@ def test_glossaries_as_people_save_them(nsqa, tmp_path, content):
 
 @pytest.mark.parametrize(
     ("row", "cause"),
-    [("a,likes,b", "unknown relation"), ("a,is_a,b,3", "weight"), ("a,is_a", "2 filled cells")],
+    [
+        ("a,likes,b", "unknown relation"),
+        ("a,is_a,b,3", "weight"),
+        ("a,is_a", "2 filled cells"),
+        ("a,is_a,,0.5", "second term"),
+    ],
 )
 def test_a_bad_glossary_row_is_named(nsqa, tmp_path, row, cause):
     glossary = written(tmp_path / "g.csv", f"x,is_a,y\n{row}\n")
@@ -175,6 +181,17 @@ def test_export(nsqa, tmp_path):
     assert pq.read_table(tmp_path / "out.parquet")["head"].to_pylist() == ["=sum"]
     assert list(nx.read_graphml(tmp_path / "out.graphml").edges()) == [("=sum", "formula")]
     assert next(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))["head"] == "'=sum"
+
+
+def test_an_output_is_written_through_a_link(built, tmp_path):
+    (tmp_path / "link.csv").symlink_to(written(tmp_path / "real.csv", ""))
+    built("kg", "export", tmp_path / "link.csv")
+    assert "animal" in (tmp_path / "real.csv").read_text()
+
+
+def test_dropping_a_source_is_said(built, tmp_path):
+    result = built("kg", "build", "--glossary", written(tmp_path / "g.csv", "x,is_a,y"))
+    assert "lacks the old one's" in result.stderr and "dump.csv.gz" in result.stderr
 
 
 def test_the_real_interrupted_download(nsqa, shared):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nsqa import Workspace
+from nsqa import NsqaError, Workspace
 from nsqa.kg.build import write_graph
 from nsqa.kg.normalise import lemma
 from nsqa.kg.relations import INVERSE
@@ -75,6 +75,18 @@ def test_abbreviations_that_the_text_defines(short):
     assert links(matcher, context, "What is ACO?") == expected | {("ACO", "same", "ACO")}
     assert ("ACO", "abbreviation", "ant") in links(matcher, context, "ant colony optimization?")
     assert links(matcher, "The bee method ACO works.", "Is ACO?") == {("ACO", "same", "ACO")}
+
+
+@pytest.mark.parametrize("term", ["Alzheimer’s disease", "TCP/IP", "vitamin A", "farmers' market"])
+def test_a_term_matches_its_own_spelling_and_no_less(term):
+    matcher = matcher_of((term, "synonym", "thing", 1))
+    assert links(matcher, f"We saw {term} there.", "Thing?")
+    assert not links(matcher, "Alzheimer, TCP, vitamin C and a market.", "Thing?")
+
+
+def test_too_many_links_are_refused():
+    with pytest.raises(NsqaError, match="links"):
+        matcher_of().relate("x " * 50_000, "x " * 1000)
 
 
 def test_rewording_never_uses_a_distinct_term():

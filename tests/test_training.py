@@ -63,7 +63,9 @@ def test_runs_never_overwrite_and_names_never_become_the_default(sample):
 def test_saved_settings_repeat_a_run(sample, tmp_path):
     rules = written(tmp_path / "own.rules", "(same | synonym) & ~distinct -> aligned @ 8\n")
     assert sample.train("--run", "a", "--rule", rules, "--fraction", 0.25)["questions"] == 20
+    assert "hides" in sample.fails("train", "--rule", rules, "--relations", "same")
     rules.unlink()
+    sample("train", "--run", "a", "--resume", "--config", sample.home / "runs/a/settings.toml")
     sample("train", "--run", "b", "--config", sample.home / "runs/a/settings.toml")
     assert_same_weights(sample, "a", "b")
 
@@ -129,6 +131,9 @@ def test_a_damaged_shard_or_a_diverging_loss_stops_with_the_cause(sample):
     content = shard.read_bytes()
     shard.write_bytes(content[:900] + b"\xff" * 40 + content[940:])
     assert "shard-00000.parquet is damaged" in sample.fails("train", *TINY, "--no-variants")
+    shard.write_bytes(content)
+    (shard.parent / "_variants/01" / shard.name).unlink()
+    assert "Traceback" not in sample.fails("train", *TINY, "--workers", 1)
 
 
 def ids(examples):

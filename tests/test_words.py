@@ -8,7 +8,8 @@ from nsqa.kg.tokens import tokenise
 SAME = """networks/network routing/routes analyses/analysis matrices/matrix criteria/criterion
     corpora/corpus embeddings/embedding backhauling/backhaul naïve/naive ﬁlter/filter CNNs/CNN
     indices/index hypotheses/hypothesis datasets/dataset Bases/base"""
-DIFFERENT = "number/numb physics/physic news/new university/universe organ/organization first/1"
+DIFFERENT = """number/numb physics/physic news/new university/universe organ/organization first/1
+    HTTPS/HTTP LED/lead"""
 
 
 @pytest.mark.parametrize("pair", SAME.split())

@@ -85,8 +85,12 @@ class Answerer:
         """Spans from the passages that score best. `scores` begins at passage `first`."""
         ranked = np.argsort(-scores, kind="stable").tolist()
         # A paper's opening states its main facts, in words too common there for BM25 to prize.
-        paper, places = self.passages[first + ranked[0]][0], self.passages[first : first + len(scores)]
-        opening = next(n for n in ranked if places[n][0] is paper and places[n][1] < OPENING)
+        paper, places = (
+            self.passages[first + ranked[0]][0],
+            self.passages[first : first + len(scores)],
+        )
+        end = paper.passages[0][0] + OPENING
+        opening = next(n for n in ranked if places[n][0] is paper and places[n][1] < end)
         best = list(dict.fromkeys([*ranked[:passages], opening]))
         chosen = [places[number] for number in best]
         contexts = [self.matcher.analyse(doc.text[start:end]) for doc, start, end in chosen]
@@ -159,7 +163,11 @@ def example_of(context: Text, question: Text, links: list[Link]) -> Example:
 
 def _cover(question: Text, links: list[Link]) -> float:
     """The share of the question's content words that the passage has, or has a stand-in for."""
-    strongest = {at: 0.0 for at, word in enumerate(question.words) if word.is_content and word.lemma not in ASKING_WORDS}
+    strongest = {
+        at: 0.0
+        for at, word in enumerate(question.words)
+        if word.is_content and word.lemma not in ASKING_WORDS
+    }
     for link in links:
         if link.code != CODES["distinct"] and link.question in strongest:
             strongest[link.question] = max(strongest[link.question], link.weight)

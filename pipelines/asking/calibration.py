@@ -15,9 +15,9 @@ class Calibration(NamedTuple):
         return (1 + math.tanh(odds / 2)) / 2
 
 
-_PRETRAINED = Calibration({"bias": -14.91, "logit": 0.45, "cover": 3.38, "search": 2.6}, 0.25)
+_PRETRAINED = Calibration({"bias": -13.58, "logit": 0.39, "cover": 3.61, "search": 2.21}, 0.118)
 # Logits have each model's own scale, so other readers are judged by their probabilities.
-_OTHERS = Calibration({"bias": -8, "chance": 3, "cover": 5, "search": 2}, 0.1)
+_OTHERS = Calibration({"bias": -11.23, "chance": 3.08, "cover": 4.93, "search": 4.78}, 0.039)
 
 
 def calibration_of(reader: str) -> Calibration:

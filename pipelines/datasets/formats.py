@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from typing import IO, Any
 
@@ -95,7 +95,7 @@ def _table_records(file: IO[str], path: Path) -> Iterator[Record]:
                 "Put double quotes around cells that contain the separator."
             )
         if row != header:
-            yield dict(zip(header, chain(row, [None] * len(header)), strict=False))
+            yield dict(zip(header, row, strict=False))
 
 
 def _flattened(values: Iterable[Any], outer: Record) -> Iterator[Record]:
@@ -106,10 +106,10 @@ def _flattened(values: Iterable[Any], outer: Record) -> Iterator[Record]:
         elif isinstance(value, dict):
             record = outer | {_key(name): item for name, item in value.items()}
             inner = [record[name] for name in ("data", "paragraphs", "qas") if name in record]
-            if inner:
-                yield from _flattened(inner, {"context": _field(record, "context")})
-            elif "header" not in record:  # MRQA's first line
+            if _field(record, "question") is not None or not (inner or "header" in record):
                 yield record
+            else:  # a container, or MRQA's first line
+                yield from _flattened(inner, {"context": _field(record, "context")})
 
 
 def _question(record: Record, fallback_id: str) -> Question | Unusable:
@@ -143,6 +143,8 @@ def _answers(record: Record) -> list[Answer]:
         given = ast.literal_eval(
             re.sub(r"array\((\[.*?\])(,\s*dtype=\w+)?\)", r"\1", given, flags=re.S)
         )
+    elif isinstance(given, str) and re.fullmatch(r"""\[(['"].*['"])?\]""", given.strip(), re.S):
+        given = ast.literal_eval(given)  # a list, as pandas writes it
     detected = [
         Answer(found["text"], found["char_spans"][0][0])
         for found in record.get("detectedanswers") or ()

@@ -54,6 +54,11 @@ def add_dataset(
             raise NsqaError(
                 "The ScholarlyRead archive has its own three splits. Leave out --split."
             )
+        for existing in filter(lambda s: workspace.split_file(name, s).exists(), splits):
+            if (source := open_split(workspace, name, existing)[1]["source"]) != path.name:
+                raise NsqaError(
+                    f"{name} has a {existing} split from {source}. Choose another name."
+                )
     else:
         splits = {split or _split_in_name(workspace, name, path): read_questions(path)}
     with ExitStack() as stack:

@@ -56,7 +56,7 @@ def import_vectors(workspace: Workspace, source: str) -> dict[str, Any]:
 
 
 def _text_blocks(path: Path) -> Iterator[Block]:
-    with open_text(path, newline="\n") as file:
+    with open_text(path) as file:
         numbered = (
             (n, line.rstrip(" \t\r\n").replace("\t", " ")) for n, line in enumerate(file, 1)
         )

@@ -13,6 +13,7 @@ from fastapi.staticfiles import StaticFiles
 from pydantic_core import to_json
 
 from nsqa.errors import NsqaError
+from nsqa.kg.matcher import MOST_LINKS
 from nsqa.kg.paths import find_path
 from nsqa.pipelines.asking.documents import Document
 from nsqa.pipelines.asking.pdf import pdf_text
@@ -63,7 +64,11 @@ def _graph_routes(service: Service) -> APIRouter:
         """Tokens, offsets and links of one pair or a batch, as `features make` writes them."""
         matcher = service.current().matcher
         pairs: list[TextPair] = body.batch if isinstance(body, Batch) else [body]
-        found = [matcher.relate(pair.context, pair.question) for pair in pairs]
+        found, links = [], 0
+        for pair in pairs:
+            found.append(matcher.relate(pair.context, pair.question))
+            if (links := links + len(found[-1]["pairs"])) > MOST_LINKS:
+                raise NsqaError(f"The batch has over {MOST_LINKS:,} links. Split it.")
         # Written directly: checking our own reply would take longer than making it.
         reply = to_json({"batch": found} if isinstance(body, Batch) else found[0])
         return Response(reply, media_type="application/json")

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
+from nsqa.errors import NsqaError
 from nsqa.kg.relations import CODES
 from nsqa.model.spans import NO_ANSWER
 from nsqa.pipelines.features.shards import Example, examples, sentence_ends
@@ -31,7 +32,7 @@ class Step(NamedTuple):
     size: int  # 0 for a batch that only keeps this process in step with the others
 
 
-class Epoch(IterableDataset[Step]):
+class Epoch(IterableDataset[Step | NsqaError]):
     def __init__(
         self,
         groups: Sequence[Group],
@@ -49,10 +50,13 @@ class Epoch(IterableDataset[Step]):
         batches = -(-sum(len(group.rows) for group in groups) // settings.batch_size)
         self.steps = -(-batches // world)
 
-    def __iter__(self) -> Iterator[Step]:
-        for lessons, size in self.share():
-            batch = self.batcher([lesson.example for lesson in lessons])
-            yield Step(batch, torch.tensor([lesson.target for lesson in lessons]), size)
+    def __iter__(self) -> Iterator[Step | NsqaError]:
+        try:
+            for lessons, size in self.share():
+                batch = self.batcher([lesson.example for lesson in lessons])
+                yield Step(batch, torch.tensor([lesson.target for lesson in lessons]), size)
+        except NsqaError as error:
+            yield error  # raised in a loader worker, its message would gain a traceback
 
     def share(self) -> Iterator[tuple[list[Lesson], int]]:
         """The batches of this process and loader worker, with their sizes."""

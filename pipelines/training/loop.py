@@ -62,6 +62,8 @@ class Loop:
         with progress(f"Epoch {number + 1}/{settings.epochs}", epoch.steps) as advance:
             advance(epoch.skip)
             for step in loader:
+                if isinstance(step, NsqaError):
+                    raise step
                 # Dropout depends on the step alone, so a resumed run draws the same masks.
                 self.processes.generator.manual_seed(
                     hash64(f"{settings.seed} {learner.steps} {rank}")

@@ -1,11 +1,10 @@
 """A run's folder: its settings, weights and metrics."""
 
-import json
 from pathlib import Path
 from typing import Any, Self
 
 from nsqa.errors import NsqaError
-from nsqa.pipelines.storage import read_manifest, write_json
+from nsqa.pipelines.storage import read_json, read_manifest, write_json
 from nsqa.pipelines.training.settings import Settings
 from nsqa.pipelines.workspace import Workspace, checked
 
@@ -28,8 +27,8 @@ class Run:
 
     @classmethod
     def default(cls, workspace: Workspace) -> Self | None:
-        pointer = _pointer(workspace)
-        run = cls(workspace, json.loads(pointer.read_bytes())) if pointer.exists() else None
+        name = read_json(_pointer(workspace), None)
+        run = cls(workspace, name) if name else None
         return run if run and run.weights.exists() else None
 
     @classmethod
@@ -69,7 +68,7 @@ class Run:
 
     @property
     def history(self) -> list[dict[str, Any]]:
-        return json.loads(self.metrics.read_bytes()) if self.metrics.exists() else []
+        return read_json(self.metrics, [])
 
     @property
     def is_finished(self) -> bool:

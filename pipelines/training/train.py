@@ -56,8 +56,16 @@ def train(
     with joined(device) as processes, ExitStack() as stack:
         run = Run(workspace, processes.gathered([(old or Run.new(workspace, name)).name])[0])
         data = select(workspace, settings)
+        made = data.train[0].shards
+        if settings.variants and made.about["variants"] and vectors and not made.about["vectors"]:
+            notice(f"The variants were made without the vectors, which improve them. {made.mend}")
         torch.manual_seed(settings.seed)
         reader = new_reader(run.name, settings, rules, vectors, run.encoder if old else None)
+        named = {name for rule in reader.rules.rules for name in rule.names}
+        if hidden := sorted(named & set(RELATIONS) - set(settings.relations)):
+            raise NsqaError(
+                f"The rules use {', '.join(hidden)}, which this run hides. Add that to --relations."
+            )
         reader.abstains = data.has_unanswerable
         if settings.length_shift:
             reader.length_shift = length_shift(_answers(data.train), _answers(data.dev))
@@ -118,6 +126,8 @@ def _unchanged(run: Run, given: dict[str, Any]) -> Settings:
     settings = run.settings
     wanted = asdict(Settings.of(**asdict(settings) | given))
     for key, value in asdict(settings).items():
+        if key == "rule" and "rule" in given and _rule_text(given["rule"]) == run.about["rules"]:
+            continue
         if wanted[key] != value:
             raise NsqaError(
                 f"The run {run.name} has {key} = {value}, and --resume cannot change that. "
