@@ -1,10 +1,12 @@
 """The command line: parse, call one function, print. Heavy imports wait until a command runs."""
 
 import functools
+import gc
 import json
 import re
 import sys
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -67,9 +69,11 @@ def cli(home: str | None) -> None:
 
 
 def main() -> None:
-    if "features" in sys.argv[1:2]:
+    if ("features", "make") in pairwise(sys.argv) or ("features", "show") in pairwise(sys.argv):
         # spaCy would import torch, which it does not need here, for most of a second.
         sys.modules["torch"] = None  # type: ignore[assignment]
+    # Matching makes millions of small tuples and no cycles; the collector would take a fifth of it.
+    gc.set_threshold(100_000)
     cli(prog_name="nsqa")
 
 

@@ -1,7 +1,7 @@
 """`features make` against a trained spaCy pipeline with a loop over token pairs.
 
 python benchmarks/features.py SQUAD_DEV.json SPACY_PIPELINE GRAPH.duckdb...
-The baseline uses the first graph, and only loads the parts of the pipeline that give lemmas.
+The baseline uses the first graph.
 """
 
 import json
@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from measure import NSQA, report, run
 
 
-def baseline(file, pipeline, graph):
+def baseline(file, pipeline, graph, *excluded):
     import spacy
 
     from nsqa import Graph
@@ -22,7 +22,7 @@ def baseline(file, pipeline, graph):
     known = dict(
         zip(zip(edges["head"], edges["tail"], strict=True), edges["relation"], strict=True)
     )
-    nlp, matrices = spacy.load(pipeline, exclude=["parser", "ner"]), []
+    nlp, matrices = spacy.load(pipeline, exclude=excluded), []
     paragraphs = [p for a in json.loads(Path(file).read_bytes())["data"] for p in a["paragraphs"]]
     questions = nlp.pipe(qa["question"] for p in paragraphs for qa in p["qas"])
     for paragraph, context in zip(
@@ -53,8 +53,9 @@ def main(file, pipeline, *graphs):
         tenfold = Path(folder, "tenfold.json")
         tenfold.write_text(json.dumps({"data": json.loads(Path(file).read_bytes())["data"] * 10}))
         report("nsqa, ten times the input", *ours(tenfold, graphs[0], 1), results[0][0])
-    usual = run(sys.executable, __file__, "--baseline", file, pipeline, graphs[0])
-    report("spaCy and a loop", *usual, results[0][0])
+    usual = (sys.executable, __file__, "--baseline", file, pipeline, graphs[0])
+    report("spaCy and a loop", *run(*usual), results[0][0])
+    report("the same without parser and entities", *run(*usual, "parser", "ner"), results[0][0])
 
 
 if __name__ == "__main__":

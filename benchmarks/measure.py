@@ -12,7 +12,7 @@ NSQA = (sys.executable, "-m", "nsqa")
 
 
 def run(*command, repeats=1):
-    """Median seconds of a command, and its highest memory in MB over all its processes."""
+    """Median seconds of a command, and the highest memory in MB of its largest process."""
     times, peak = [], 0
     for _ in range(repeats):
         began = time.perf_counter()
@@ -20,7 +20,7 @@ def run(*command, repeats=1):
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = (process, *process.children(recursive=True))
-                peak = max(peak, sum(member.memory_info().rss for member in family))
+                peak = max(peak, *(member.memory_info().rss for member in family))
                 process.wait(0.1)
         times.append(time.perf_counter() - began)
         if process.returncode:

@@ -1,6 +1,6 @@
 """English edges from a ConceptNet dump.
 
-One thread unpacks the file. Another sifts each block by the first bytes of its rows, so that only
+One thread unpacks the file. Two more sift each block by the first bytes of its rows, so that only
 the few rows in a hundred that can be wanted are ever parsed.
 """
 
@@ -104,7 +104,7 @@ def _sifted(
     pending: deque[Future[tuple[pa.Table, Counter[str]]]] = deque()
     # Buffers are used again, as fresh memory costs a page fault every 4 kB.
     buffers = [np.zeros(BLOCK + LONGEST_ROW + 64, np.uint8) for _ in range(BLOCKS_IN_FLIGHT)]
-    with ThreadPoolExecutor(1) as sifter:
+    with ThreadPoolExecutor(2) as sifter:
         for buffer in cycle(buffers):
             if len(pending) == len(buffers):
                 yield pending.popleft().result()

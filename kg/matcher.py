@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple, TypedDict
 
 import numpy as np
@@ -91,6 +91,7 @@ class Matcher:
     def __init__(self, graph: Graph | Index | None = None) -> None:
         """Without a graph, only equal lemmas and abbreviations are linked."""
         self.index = graph.index() if isinstance(graph, Graph) else graph or Index.empty()
+        self._openings = {" ".join(t.split(" ", 2)[:2]) for t in self.index.terms if " " in t}
         self.neighbours = lru_cache(maxsize=1 << 14)(self.index.neighbours)
 
     def analyse(self, text: str) -> Text:
@@ -111,14 +112,12 @@ class Matcher:
     def phrases(self, words: Sequence[Word]) -> Iterator[tuple[str, list[int]]]:
         """The graph's terms of several words that occur here, each with its tokens."""
         positions = _spoken(words, range(len(words)))
-        lemmas = runs = [words[at].lemma for at in positions]
-        known = self.index.ids
-        for length in range(2, LONGEST_PHRASE + 1):
-            runs = [f"{run} {last}" for run, last in zip(runs, lemmas[length - 1 :], strict=False)]
-            if not known.keys().isdisjoint(runs):
-                for start, run in enumerate(runs):
-                    if run in known:
-                        yield run, positions[start : start + length]
+        lemmas = [words[at].lemma for at in positions]
+        for start, opening in enumerate(map(" ".join, pairwise(lemmas))):
+            if opening in self._openings:
+                for end in range(start + 2, min(start + LONGEST_PHRASE, len(lemmas)) + 1):
+                    if (run := " ".join(lemmas[start:end])) in self.index.ids:
+                        yield run, positions[start:end]
 
     def link(self, context: Text, questions: Sequence[Text]) -> list[list[Link]]:
         """Each question's links to the context, sorted. Questions share the work per term."""

@@ -59,6 +59,8 @@ def tokenise(text: str) -> Tokens:
 
 @lru_cache(maxsize=1 << 16)
 def _split(chunk: str) -> tuple[Word, ...]:
+    if chunk.isascii() and chunk.isalpha():  # no rule splits these
+        return (_word(chunk),)
     tokenizer = _tokenizer()
     if len(tokenizer.vocab.strings) > _MOST_STRINGS:
         # spaCy keeps every string it has seen.
@@ -66,6 +68,7 @@ def _split(chunk: str) -> tuple[Word, ...]:
     return tuple(_word(token.text) for token in tokenizer(chunk))
 
 
+@lru_cache(maxsize=1 << 16)
 def _word(text: str) -> Word:
     is_acronym = len(text) > 1 and text.isalpha() and text.isupper()  # US, IT, WHO
     is_open_class = is_acronym or fold(text) not in FUNCTION_WORDS
