@@ -22,6 +22,8 @@ from nsqa.pipelines.workspace import Workspace
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 PLACE = click.Path(exists=True, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
+# Matching and loading make millions of small tuples and no cycles, so collect seldom.
+GC_THRESHOLD = 100_000
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 Command = Callable[..., Any]
@@ -72,8 +74,7 @@ def main() -> None:
     if ("features", "make") in pairwise(sys.argv) or ("features", "show") in pairwise(sys.argv):
         # spaCy would import torch, which it does not need here, for most of a second.
         sys.modules["torch"] = None  # type: ignore[assignment]
-    # Matching makes millions of small tuples and no cycles; the collector would take a fifth of it.
-    gc.set_threshold(100_000)
+    gc.set_threshold(GC_THRESHOLD)
     cli(prog_name="nsqa")
 
 

@@ -1,10 +1,13 @@
 """The `paper` preset against the textbook BiDAF, on CUDA if there is one, and the loader alone.
 
 python benchmarks/training.py DATASET [STEPS], in a workspace with vectors and training shards.
+With 0 steps only the loader is timed.
 Each side runs in its own process, so that neither warms the other's caches or allocator.
 """
 
+import gc
 import random
+import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -17,6 +20,7 @@ from textbook import Textbook
 from torch.utils.data import DataLoader
 
 from nsqa import Workspace
+from nsqa.cli import GC_THRESHOLD
 from nsqa.model.spans import span_loss
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.reading.loading import new_reader
@@ -36,17 +40,22 @@ def prepare(dataset, **changes):
     return reader, Epoch(select(workspace, settings).train, reader.batcher, settings, 0)
 
 
+def finish():
+    if torch.cuda.is_available():
+        torch.cuda.synchronize()
+
+
 def rate(learn, steps, count):
     """Examples a second, and the batches' mean length: a short sample should be typical."""
     steps = iter(steps)
     for step in islice(steps, WARM_UP):
         learn(step)
-    torch.accelerator.synchronize() if torch.cuda.is_available() else None
+    finish()
     began, examples, tokens = time.perf_counter(), 0, 0
     for step in islice(steps, count):
         learn(step)
         examples, tokens = examples + step.size, tokens + (step.batch.context > 0).sum().item()
-    torch.accelerator.synchronize() if torch.cuda.is_available() else None
+    finish()
     return examples / (time.perf_counter() - began), tokens / examples
 
 
@@ -80,12 +89,13 @@ def textbook(dataset, count, pack):
 
 def loader(dataset, preset):
     torch.set_num_threads(1)
+    gc.set_threshold(GC_THRESHOLD)
     _, epoch = prepare(dataset, preset=preset)
     rates = []
     for epoch.number in range(4):
         seconds, examples = timed(lambda: sum(step.size for step in epoch))
         rates.append(examples / seconds)
-    return sum(rates[1:]) / 3
+    return sum(rates[1:]) / 3, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
 
 
 def alone(function, *arguments):
@@ -101,14 +111,15 @@ def main(dataset, count="30"):
         "textbook, packed": (textbook, max(int(count) // 10, 1), True),
     }
     first = None
-    for name, (function, *arguments) in sides.items():
+    for name, (function, *arguments) in sides.items() if int(count) else ():
         speed, length = alone(function, dataset, *arguments)
         first = first or speed
         print(
             f"{name:20} {speed:7.1f} examples/s of {length:.0f} tokens; nsqa {first / speed:.1f} x"
         )
     for preset in ("paper", "fast"):
-        print(f"loader, {preset:12} {alone(loader, dataset, preset):7.0f} examples/s on one core")
+        speed, megabytes = alone(loader, dataset, preset)
+        print(f"loader, {preset:12} {speed:7.0f} examples/s on one core, {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -23,11 +23,11 @@ class Vectors:
         self.size: int = self.about["size"]
         try:
             shape = (self.about["rows"] + 1, self.size)  # row 0 is zeros, for unknown words
-            self._table = np.asarray(np.memmap(folder / TABLE, np.float16, "r", shape=shape))
+            self.table = np.asarray(np.memmap(folder / TABLE, np.float16, "r", shape=shape))
             self._keys, self._rows = np.asarray(np.load(folder / KEYS, mmap_mode="r"))
         except (OSError, ValueError, EOFError):
             raise NsqaError(f"The vectors in {folder} are damaged. {_MEND}") from None
-        self._row = lru_cache(maxsize=1 << 17)(self._find)
+        self.row = lru_cache(maxsize=1 << 17)(self._find)
 
     @classmethod
     def of(cls, workspace: Workspace) -> Self | None:
@@ -47,12 +47,12 @@ class Vectors:
 
     def __getitem__(self, words: Sequence[str]) -> np.ndarray:
         """[words, size] in half precision; zeros for a word that the table lacks."""
-        return self._table[list(map(self._row, words))]
+        return self.table[list(map(self.row, words))]
 
     def ranks(self, words: Sequence[str]) -> np.ndarray:
         """Tables list the commonest words first. A word that is missing comes last."""
-        rows = np.fromiter(map(self._row, words), int)
-        return np.where(rows, rows, len(self._table))
+        rows = np.fromiter(map(self.row, words), int)
+        return np.where(rows, rows, len(self.table))
 
     def unit(self, words: Sequence[str]) -> np.ndarray:
         vectors = self[words].astype(np.float32)

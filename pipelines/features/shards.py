@@ -1,5 +1,6 @@
 """Reading shards, with nothing but Arrow and NumPy."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -16,6 +17,8 @@ from nsqa.pipelines.datasets.store import open_split
 from nsqa.pipelines.features.schema import LINKS, ROW_GROUP, shard_name
 from nsqa.pipelines.storage import MANIFEST, current_folder, read_manifest
 from nsqa.pipelines.workspace import TRAIN, Workspace
+
+FULL_STOP = "."  # ends a sentence; those of abbreviations and numbers are inside their tokens
 
 
 class Example(NamedTuple):
@@ -44,14 +47,18 @@ class Example(NamedTuple):
         """The same question about some of the context's tokens. Answers keep their old numbers."""
         if start == 0 and end >= len(self.context_tokens):
             return self
-        inside = self.with_links(slice(*self.link_context.searchsorted((start, end))))
-        return inside._replace(
+        rows = self.link_context
+        inside = slice(rows.searchsorted(start), rows.searchsorted(end))
+        return self._replace(
             context_tokens=self.context_tokens[start:end],
             context_starts=self.context_starts[start:end],
-            link_context=inside.link_context - start,
+            link_context=rows[inside] - start,
+            link_question=self.link_question[inside],
+            link_relation=self.link_relation[inside],
+            link_weight=self.link_weight[inside],
         )
 
-    def with_links(self, chosen: np.ndarray | slice) -> "Example":
+    def with_links(self, chosen: np.ndarray) -> "Example":
         return self._replace(**{name: getattr(self, name)[chosen] for name in LINKS})
 
     def named_links(self, context_mask: np.ndarray | None = None) -> list[dict[str, Any]]:
@@ -71,8 +78,7 @@ class Example(NamedTuple):
 
 
 def sentence_ends(tokens: np.ndarray) -> np.ndarray:
-    """The tokeniser keeps the full stops of abbreviations and numbers inside their tokens."""
-    return tokens == "."
+    return tokens == FULL_STOP
 
 
 def examples(table: pa.Table) -> list[Example]:
@@ -93,7 +99,9 @@ def _column(column: pa.Array) -> list[Any]:
 
 def _strings(column: pa.Array) -> np.ndarray:
     encoded = column.dictionary_encode()
-    return encoded.dictionary.to_numpy(zero_copy_only=False)[encoded.indices.to_numpy()]
+    # Interned, equal words of different row groups compare by address.
+    distinct = map(sys.intern, encoded.dictionary.to_numpy(zero_copy_only=False))
+    return np.fromiter(distinct, object)[encoded.indices.to_numpy()]
 
 
 class Shards:

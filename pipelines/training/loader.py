@@ -5,13 +5,16 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
 from nsqa.errors import NsqaError
 from nsqa.kg.relations import CODES
 from nsqa.model.spans import NO_ANSWER
-from nsqa.pipelines.features.shards import Example, examples, sentence_ends
+from nsqa.pipelines.features.schema import LINKS
+from nsqa.pipelines.features.shards import FULL_STOP, Example, examples
 from nsqa.pipelines.reading.reader import Batcher, rounded
 from nsqa.pipelines.training.selection import Group
 from nsqa.pipelines.training.settings import Settings
@@ -87,15 +90,27 @@ class Epoch(IterableDataset[Step | NsqaError]):
     def _lessons(self, group: Group, random: np.random.Generator) -> Iterator[Lesson]:
         settings, variants = self.settings, group.shards.about["variants"]
         variant = 1 + self.number % variants if settings.variants and variants else 0
-        read = examples(group.read(variant))
+        table = group.read(variant)
+        read = examples(_hide_links(table, settings.link_dropout, random))
         for example, draws in zip(read, random.random((len(read), 2)).tolist(), strict=True):
-            example, target = _crop(example, settings.crop, draws[0] < settings.decoys, draws[1])
-            if settings.link_dropout:
-                # A question word loses all its graph links at once, as if the graph lacked it.
-                shown = random.random(len(example.question_tokens)) >= settings.link_dropout
-                is_same = example.link_relation == CODES["same"]
-                example = example.with_links(shown[example.link_question] | is_same)
-            yield Lesson(example, target)
+            yield _crop(example, settings.crop, draws[0] < settings.decoys, draws[1])
+
+
+def _hide_links(table: pa.Table, share: float, random: np.random.Generator) -> pa.Table:
+    """A question word loses all its graph links at once, as if the graph lacked it."""
+    if not share:
+        return table
+    links = {name: table[name].combine_chunks() for name in LINKS}
+    values = {name: column.flatten().to_numpy() for name, column in links.items()}
+    rows, words = pc.list_parent_indices(links["link_question"]).to_numpy(), values["link_question"]
+    shown = random.random((len(table), words.max(initial=0) + 1)) >= share
+    kept = shown[rows, words] | (values["link_relation"] == CODES["same"])
+    bounds = rows[kept].searchsorted(np.arange(len(table) + 1)).astype(np.int32)
+    for name, column in values.items():
+        table = table.drop_columns(name).append_column(
+            name, pa.ListArray.from_arrays(bounds, column[kept])
+        )
+    return table
 
 
 def _by_length(lessons: list[Lesson], random: np.random.Generator) -> list[int]:
@@ -120,9 +135,9 @@ def _crop(example: Example, size: int, is_decoy: bool, place: float) -> Lesson:
         start = lowest + int(place * (min(first, length - size) - lowest + 1))
     end = start + size if is_decoy else max(start + size, last + 1)
 
-    before = sentence_ends(example.context_tokens[max(start - SENTENCE_SLACK, 0) : start])[::-1]
-    after = sentence_ends(example.context_tokens[end - 1 : end + SENTENCE_SLACK])
-    start -= int(before.argmax()) if before.any() else len(before)
-    end += int(after.argmax()) if after.any() else len(after) - 1
+    before = example.context_tokens[max(start - SENTENCE_SLACK, 0) : start][::-1].tolist()
+    after = example.context_tokens[end - 1 : end + SENTENCE_SLACK].tolist()
+    start -= [*before, FULL_STOP].index(FULL_STOP)
+    end += [*after[:-1], FULL_STOP].index(FULL_STOP)
     target = (first - start, last - start) if start <= first <= last < end else (NO_ANSWER,) * 2
     return Lesson(example.window(start, end), target)
