@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict
 import duckdb
 
 from nsqa.errors import NsqaError
-from nsqa.kg.normalise import normalise
+from nsqa.kg.normalise import spellings
 from nsqa.kg.relations import INVERSE, RELATIONS, WORDS_VERSION
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ class Graph:
 
     def lookup(self, term: str) -> list[Neighbour]:
         """The term's edges, strongest first. Each reads "TERM relation term"."""
-        return self._edges_of(normalise(term)) or self._edges_of(normalise(term.lower()))
+        return next(filter(None, map(self._edges_of, spellings(term))), [])
 
     def _edges_of(self, term: str) -> list[Neighbour]:
         key = _quoted(term)

@@ -79,3 +79,8 @@ def normalise(term: str) -> str:
     lemmas = [lemma(word) for word in _BETWEEN_WORDS.split(term) if word]
     # The last word is never an article: "vitamin A".
     return " ".join([word for word in lemmas[:-1] if word not in ARTICLES] + lemmas[-1:])
+
+
+def spellings(term: str) -> list[str]:
+    """Where to look for a typed term: as an acronym first, if it could be one."""
+    return list(dict.fromkeys((normalise(term), normalise(term.lower()))))

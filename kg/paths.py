@@ -7,7 +7,7 @@ import networkx as nx
 
 from nsqa.errors import NsqaError
 from nsqa.kg.index import Index
-from nsqa.kg.normalise import normalise
+from nsqa.kg.normalise import spellings
 from nsqa.kg.relations import RELATIONS
 
 LONGEST_PATH = 6
@@ -47,7 +47,7 @@ def find_path(index: Index, start: str, end: str) -> list[Step]:
 
 
 def _find(index: Index, term: str) -> int:
-    for key in (normalise(term), normalise(term.lower())):
+    for key in spellings(term):
         if key in index.ids:
             return index.ids[key]
     raise NsqaError(f"{term!r} is not in the graph. A glossary among its sources can add it.")

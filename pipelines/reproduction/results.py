@@ -22,9 +22,10 @@ def write_results(outcomes: Outcomes, folder: Path) -> dict[str, Any]:
     preset = "paper" if whole("paper", "R1") else "fast"
     plain, steered = (whole(preset, name).get("examples", []) for name in ("no rule", "R1"))
     timed = {RECIPE: whole("fast", RECIPE), "paper preset, R1": whole("paper", "R1")}
+    rows = list(_rows(outcomes))
     result = {
         "folder": str(folder),
-        "rows": list(_rows(outcomes)),
+        "rows": rows,
         "seconds_to_target": {
             name: next((e["seconds"] for e in run["history"] if e["f1"] >= TARGET_F1), None)
             for name, run in timed.items()
@@ -44,7 +45,7 @@ def write_results(outcomes: Outcomes, folder: Path) -> dict[str, Any]:
     write_json(folder / "results.json", result)
     with replacing(folder / "results.md") as partial:
         partial.write_text("\n".join(markdown(result)) + "\n", encoding="utf-8")
-    _plot(list(_rows(outcomes)), folder / "results.png")
+    _plot(rows, folder / "results.png")
     return result
 
 

@@ -44,12 +44,12 @@ class Epoch(IterableDataset[Step | NsqaError]):
         number: int,
         rank: int = 0,
         world: int = 1,
-        skip: int = 0,
     ) -> None:
         if number >= settings.epochs - settings.own_epochs:
             groups = [g for g in groups if g.shards.about["dataset"] == settings.dataset[0]]
         self.groups, self.batcher, self.settings, self.number = groups, batcher, settings, number
-        self.rank, self.world, self.skip = rank, world, skip
+        self.rank, self.world = rank, world
+        self.skip = 0  # steps that a resumed run has behind it
         batches = -(-sum(len(group.rows) for group in groups) // settings.batch_size)
         self.steps = -(-batches // world)
 
