@@ -16,7 +16,9 @@ from nsqa.pipelines.workspace import DEV, TRAIN, Workspace
 
 HELD_OUT_SHARE = 0.05
 MOST_HELD_OUT = 200
-MOST_DEV = 2500  # questions scored after each epoch
+# Questions scored after each epoch. Within these, as many as are trained on, or scoring would take
+# most of a small run's time.
+LEAST_DEV, MOST_DEV = 500, 2500
 
 
 class Group(NamedTuple):
@@ -69,7 +71,7 @@ def select(workspace: Workspace, settings: Settings) -> Selection:
     chosen[rows[: max(round(len(rows) * settings.fraction), 1)]] = True
     return Selection(
         _only(groups, chosen),
-        _spread(_all_rows(dev) or _only(groups, held_out)),
+        _spread(_all_rows(dev) or _only(groups, held_out), chosen.sum()),
         bool(unanswerable[chosen].any()),
         fingerprint([shards.about["fingerprint"] for shards in sources + dev], len(rows)),
     )
@@ -83,8 +85,9 @@ def _all_rows(sources: Sequence[Shards]) -> list[Group]:
     ]
 
 
-def _spread(groups: list[Group]) -> list[Group]:
-    step = -(-sum(len(group.rows) for group in groups) // MOST_DEV)
+def _spread(groups: list[Group], trained_on: int) -> list[Group]:
+    most = min(max(trained_on, LEAST_DEV), MOST_DEV)
+    step = -(-sum(len(group.rows) for group in groups) // most)
     return [group._replace(rows=group.rows[::step]) for group in groups]
 
 
