@@ -27,14 +27,13 @@ def _names(folder: Path, pattern: str = "*") -> list[Path]:
 
 
 class Workspace:
-    def __init__(self, home: Path | str | None = None, inputs: "Workspace | None" = None) -> None:
-        """With `inputs`, data sets and vectors are that workspace's."""
+    def __init__(self, home: Path | str | None = None) -> None:
         self.home = Path(home or os.environ.get("NSQA_HOME") or "data").expanduser()
         self.graph_file = self.home / "graph.duckdb"
         # The graph's statistics again, for the trainer, which has no DuckDB.
         self.graph_summary = self.home / "graph.json"
-        self.vectors: Path = inputs.vectors if inputs else self.home / "vectors"
-        self.imported: Path = inputs.imported if inputs else self.home / "datasets"
+        self.vectors = self.home / "vectors"
+        self.imported = self.home / "datasets"
         self.downloads = self.home / "downloads"
         self.cache = self.home / "cache"
         self.runs = self.home / "runs"

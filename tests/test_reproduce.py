@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from helpers import sample_rows, scholarlyread_zip, written
 
 from nsqa import Workspace
@@ -14,9 +16,11 @@ def test_the_grid_goes_on_and_leaves_the_default_run(trained, tmp_path, monkeypa
     monkeypatch.setattr(grid, "TABLE_2", ("test-2",))
     quick = ("reproduce", "--seeds", 1, "--epochs", 1)
     trained(*quick, "--table", "paper")
-    assert trained(*quick).stderr.count("already finished") == 3
+    assert trained(*quick).stderr.count("Cell ") == 12
 
-    result = trained.json(*quick)
+    # One part leaves the results of the others in place.
+    result = trained.json(*quick, "--table", "paper")
+    assert len(result["rows"]) == 15
     assert [row["published"] for row in result["rows"][6:9]] == [37.3, 74.9, 74.6]
     assert result["rows"][0]["table"] == "scholarlyread, 8 questions, fast"
     assert all(list(row["f1"]) == ["test", "reworded"] for row in result["rows"])
@@ -25,6 +29,16 @@ def test_the_grid_goes_on_and_leaves_the_default_run(trained, tmp_path, monkeypa
     assert [(r["run"], r["default"]) for r in trained.json("data", "list")["runs"]] == [
         ("run-001", True)
     ]
+
+    assert [(time["reached"], time["epoch"]) for time in result["times"].values()] == [
+        (False, 1)
+    ] * 2
+    plain, steered = (Path(row["runs"][0]) for row in result["rows"][6:8])
+    compared = trained.json(
+        *("eval", "--home", plain.parents[1], "--split", "test"),
+        *("--run", steered.name, "--compare", plain.name),
+    )
+    assert [compared["compared"]["f1"]] == result["rows"][6]["f1"]["test"]
 
     real, shuffled = (
         Workspace(trained.home / "reproduce" / name) for name in ("conceptnet", "shuffled")

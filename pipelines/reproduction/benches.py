@@ -1,5 +1,6 @@
 """A workspace for each of the grid's graphs. They share the user's data sets and vectors."""
 
+import os
 import shutil
 from collections import Counter
 from functools import cache
@@ -28,7 +29,12 @@ class Benches:
         self.with_graph = cache(self._with_graph)
 
     def _with_graph(self, graph: str) -> Workspace:
-        bench = Workspace(self.folder / graph, inputs=self.workspace)
+        bench = Workspace(self.folder / graph)
+        bench.home.mkdir(parents=True, exist_ok=True)
+        # Links make it a whole workspace, so that `nsqa --home` can look into its runs.
+        for link in (bench.vectors, bench.imported):
+            if not os.path.lexists(link):
+                link.symlink_to(Path("..", "..", link.name), target_is_directory=True)
         if graph == "conceptnet":
             build_graph(bench, self.dump)
         elif graph == "shuffled":
@@ -43,11 +49,13 @@ class Benches:
                     shutil.copyfile(getattr(self.workspace, name), partial)
         return bench
 
-    def with_shards(self, graph: str, dataset: str, splits: list[str]) -> Workspace:
+    def shards(self, graph: str, dataset: str, split: str, make: bool) -> Shards | None:
+        """Shards that are up to date. Missing or stale ones are made if `make` says so."""
         bench = self.with_graph(graph)
-        for split in splits:
-            try:
-                Shards.of(bench, dataset, split)
-            except NsqaError:
-                make_features(bench, split, dataset, None if graph == "recipe" else 0)
-        return bench
+        try:
+            return Shards.of(bench, dataset, split)
+        except NsqaError:
+            if not make:
+                return None
+        make_features(bench, split, dataset, None if graph == "recipe" else 0)
+        return Shards.of(bench, dataset, split)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any, NamedTuple
 
+import torch
+
 from nsqa.pipelines.training.settings import PRESETS
 
 SCHOLARLYREAD, SQUAD = "scholarlyread", "squad"
@@ -11,6 +13,8 @@ SQUAD_TENTH, SQUAD_WHOLE = 8760, 87_000
 TABLES = ("scholarlyread", "squad", "paper")
 RECIPE = "default recipe"
 PAPER_EPOCHS_ON_CPU = 12
+# Six epochs on a tenth of ScholarlyRead are 210 steps, too few for any rule to show.
+TENTH_EPOCHS = 20
 TARGET_F1 = 74.9
 # The rows of the test split that the paper's Table 2 shows.
 TABLE_2 = ("test-344", "test-345", "test-343", "test-346", "test-268")
@@ -27,13 +31,14 @@ CONDITIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "R1, shuffled edges": ("shuffled", _RULE_ONLY | {"rule": "r1"}),
     RECIPE: ("recipe", {}),
 }
-# F1 by data set, and whether all of it was trained on.
-PUBLISHED = {
+# By data set, and whether all of it was trained on.
+PUBLISHED_F1 = {
     (SCHOLARLYREAD, True): {"no rule": 37.3, "R1": 74.9, "R2": 74.6},
     (SCHOLARLYREAD, False): {"R1": 52.6, "R2": 47.5},
     (SQUAD, True): {"no rule": 75.7, "R1": 77.4, "R2": 77.0},
     (SQUAD, False): {"no rule": 57.5, "R1": 61.5, "R2": 60.7},
 }
+PUBLISHED_EXACT_MATCH = {(SCHOLARLYREAD, True): {"no rule": 20.6, "R1": 61.0, "R2": 60.8}}
 
 
 class Cell(NamedTuple):
@@ -45,8 +50,20 @@ class Cell(NamedTuple):
     seed: int
 
     @property
-    def published(self) -> float | None:
-        return PUBLISHED[self.dataset, self.is_whole].get(self.condition)
+    def graph(self) -> str:
+        return CONDITIONS[self.condition][0]
+
+    def published(self, figures: dict[tuple[str, bool], dict[str, float]]) -> float | None:
+        return figures.get((self.dataset, self.is_whole), {}).get(self.condition)
+
+    def settings(self, epochs: int | None) -> dict[str, Any]:
+        """The changes to its preset."""
+        if self.preset == "paper" and not torch.cuda.is_available():
+            epochs = epochs or PAPER_EPOCHS_ON_CPU
+        elif self.dataset == SCHOLARLYREAD and not self.is_whole:
+            epochs = epochs or TENTH_EPOCHS
+        own = {key: getattr(self, key) for key in ("dataset", "preset", "fraction", "seed")}
+        return CONDITIONS[self.condition][1] | own | ({"epochs": epochs} if epochs else {})
 
 
 def cells(table: str, seeds: int, questions: int) -> Iterator[Cell]:

@@ -6,19 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from nsqa.errors import NsqaError
 from nsqa.pipelines.datasets.store import open_split
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.evaluation import evaluate
-from nsqa.pipelines.features.shards import Shards
 from nsqa.pipelines.progress import notice
 from nsqa.pipelines.reproduction import grid
 from nsqa.pipelines.reproduction.benches import Benches
 from nsqa.pipelines.reproduction.grid import SCHOLARLYREAD, SQUAD, Cell
 from nsqa.pipelines.reproduction.results import write_results
-from nsqa.pipelines.storage import fingerprint, write_json
+from nsqa.pipelines.storage import fingerprint, read_json, write_json
 from nsqa.pipelines.training.runs import Run
 from nsqa.pipelines.training.settings import Settings
 from nsqa.pipelines.training.train import train
@@ -34,48 +31,53 @@ def reproduce(
     seeds: int = 3,
     epochs: int | None = None,
 ) -> dict[str, Any]:
-    cells: list[Cell] = []
-    for table in dict.fromkeys(tables or grid.TABLES):
-        dataset = SQUAD if table == SQUAD else SCHOLARLYREAD
+    """Run the cells of `tables`, or of all. The results also hold what earlier calls finished."""
+    cells: dict[Cell, bool] = {}  # whether to run it
+    for table in grid.TABLES:
+        dataset, is_wanted = (
+            SQUAD if table == SQUAD else SCHOLARLYREAD,
+            table in (tables or [table]),
+        )
         if {TRAIN, DEV} <= set(workspace.splits(dataset)):
-            cells += grid.cells(table, seeds, open_split(workspace, dataset, TRAIN)[1]["questions"])
+            questions = open_split(workspace, dataset, TRAIN)[1]["questions"]
+            cells |= dict.fromkeys(grid.cells(table, seeds, questions), is_wanted)
         elif dataset == SQUAD and not tables:
             notice("Leaving out SQuAD. To have it, run `nsqa data fetch squad`.")
-        else:
+        elif is_wanted:
             raise NsqaError(f"The grid needs {dataset}. Run `nsqa data fetch {dataset}`.")
-    benches, outcomes = Benches(workspace, dump), {}
-    for number, cell in enumerate(cells, 1):
-        notice(f"Cell {number} of {len(cells)}: {cell.dataset}, {cell.preset}, {cell.condition}")
-        outcomes[cell] = _outcome(benches, cell, epochs)
-        result = write_results(outcomes, benches.folder)
-    return result
+    benches = Benches(workspace, dump)
+    outcomes = {cell: _outcome(benches, cell, epochs, make=False) for cell in cells}
+    todo = [cell for cell, is_wanted in cells.items() if is_wanted and not outcomes[cell]]
+    for number, cell in enumerate(todo, 1):
+        notice(f"Cell {number} of {len(todo)}: {cell.dataset}, {cell.preset}, {cell.condition}")
+        outcomes[cell] = _outcome(benches, cell, epochs, make=True)
+        write_results(outcomes, benches.folder)
+    return write_results(outcomes, benches.folder)
 
 
-def _outcome(benches: Benches, cell: Cell, epochs: int | None) -> dict[str, Any]:
-    graph, changes = grid.CONDITIONS[cell.condition]
+def _outcome(benches: Benches, cell: Cell, epochs: int | None, make: bool) -> dict[str, Any]:
+    """A cell's scores. Without `make`, it is empty unless an earlier call finished the cell."""
+    bench, settings = benches.with_graph(cell.graph), cell.settings(epochs)
     wanted = [DEV] if cell.dataset == SQUAD else ["test", REWORDED]
-    scored = [split for split in wanted if split in benches.workspace.splits(cell.dataset)]
-    splits = [TRAIN, DEV, *scored]
-    bench = benches.with_shards(graph, cell.dataset, splits)
+    scored = [split for split in wanted if split in bench.splits(cell.dataset)]
+    made = []
+    for split in (TRAIN, DEV, *scored):
+        if not (shards := benches.shards(cell.graph, cell.dataset, split, make)):
+            return {}
+        made.append(shards.about["fingerprint"])
 
-    settings = changes | {
-        key: getattr(cell, key) for key in ("dataset", "preset", "fraction", "seed")
-    }
-    if epochs or (cell.preset == "paper" and not torch.cuda.is_available()):
-        settings["epochs"] = epochs or grid.PAPER_EPOCHS_ON_CPU
     # Named after all that it depends on, so that new data never meets an old result.
-    made = [Shards.of(bench, cell.dataset, split).about["fingerprint"] for split in splits]
     vectors = Vectors.of(bench)
     job = fingerprint(Settings.of(**settings).toml(), made[:2], vectors and vectors.fingerprint)
     run = Run(bench, re.sub(r"\W+", "-", f"{cell.dataset} {cell.condition} {job}").lower())
-    train(bench, run.name, resume=run.manifest.exists(), **settings)
-
-    stored = run.folder / f"scores-{fingerprint(made)}.json"
-    if not stored.exists():
+    stored = run.folder / f"outcome-{fingerprint(made)}.json"
+    if make:
+        train(bench, run.name, resume=run.manifest.exists(), **settings)
         answers = {split: run.folder / f"{split}-predictions.json" for split in scored}
-        f1 = {s: evaluate(bench, s, cell.dataset, run.name, answers[s])["f1"] for s in scored}
-        write_json(stored, {"f1": f1, "examples": _table_2(bench, answers.get("test"))})
-    return json.loads(stored.read_bytes()) | run.summary() | {"history": run.history}
+        scores = {s: evaluate(bench, s, cell.dataset, run.name, answers[s]) for s in scored}
+        write_json(stored, {"scores": scores, "examples": _table_2(bench, answers.get("test"))})
+    outcome = read_json(stored, {})
+    return outcome and outcome | run.summary() | {"history": run.history}
 
 
 def _table_2(bench: Workspace, predictions: Path | None) -> list[dict[str, str]]:

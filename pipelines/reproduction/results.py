@@ -8,6 +8,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from nsqa.pipelines.reproduction import grid
 from nsqa.pipelines.reproduction.grid import RECIPE, SCHOLARLYREAD, TARGET_F1, Cell
 from nsqa.pipelines.storage import replacing, write_json
 
@@ -16,6 +17,8 @@ Row = dict[str, Any]
 
 
 def write_results(outcomes: Outcomes, folder: Path) -> dict[str, Any]:
+    """An empty outcome is a cell that is not finished."""
+
     def whole(preset: str, condition: str) -> dict[str, Any]:
         return outcomes.get(Cell(SCHOLARLYREAD, preset, 1, True, condition, 0), {})
 
@@ -26,11 +29,7 @@ def write_results(outcomes: Outcomes, folder: Path) -> dict[str, Any]:
     result = {
         "folder": str(folder),
         "rows": rows,
-        "seconds_to_target": {
-            name: next((e["seconds"] for e in run["history"] if e["f1"] >= TARGET_F1), None)
-            for name, run in timed.items()
-            if run
-        },
+        "times": {name: _time_to_target(run) for name, run in timed.items() if run},
         "examples": [
             {
                 "question": a["question"],
@@ -49,43 +48,59 @@ def write_results(outcomes: Outcomes, folder: Path) -> dict[str, Any]:
     return result
 
 
+def _time_to_target(run: dict[str, Any]) -> dict[str, Any]:
+    """If the target is not reached, the whole run's time and its best dev F1."""
+    last = run["history"][-1] | {"f1": run["dev_f1"]}
+    epoch = next((epoch for epoch in run["history"] if epoch["f1"] >= TARGET_F1), last)
+    return {"reached": epoch is not last} | {key: epoch[key] for key in ("epoch", "seconds", "f1")}
+
+
 def _rows(outcomes: Outcomes) -> Iterator[Row]:
-    for cell, group in groupby(outcomes, lambda cell: cell._replace(seed=0)):
+    for cell, group in groupby(filter(outcomes.get, outcomes), lambda cell: cell._replace(seed=0)):
         runs = [outcomes[member] for member in group]
         yield {
             "table": f"{cell.dataset}, {runs[0]['questions']:,} questions, {cell.preset}",
             "condition": cell.condition,
-            "published": cell.published,
+            "published": cell.published(grid.PUBLISHED_F1),
+            "published_exact_match": cell.published(grid.PUBLISHED_EXACT_MATCH),
             "epochs": runs[0]["epochs"],
-            "f1": {split: [run["f1"][split] for run in runs] for split in runs[0]["f1"]},
+            "runs": [run["folder"] for run in runs],
+        } | {
+            key: {split: [run["scores"][split][key] for run in runs] for split in runs[0]["scores"]}
+            for key in ("f1", "exact_match")
         }
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+def _table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> Iterator[str]:
     for row in (header, ["---"] * len(header), *rows):
         yield "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |"
     yield ""
 
 
-def _spread(values: list[float]) -> str:
-    return f"{mean(values):.1f}" + (f" ± {stdev(values):.1f}" if len(values) > 1 else "")
+def _cells(row: Row) -> Iterator[str]:
+    yield row["condition"]
+    exact = row["published_exact_match"]
+    yield f"{row['published'] or ''}{f' ({exact})' if exact else ''}"
+    for split, f1 in row["f1"].items():
+        spread = f" ± {stdev(f1):.1f}" if len(f1) > 1 else ""
+        yield f"{mean(f1):.1f}{spread} ({mean(row['exact_match'][split]):.1f})"
+
+
+def _timing(time: dict[str, Any]) -> str:
+    taken = f"{time['seconds']:,.0f} s, epoch {time['epoch']}"
+    return taken if time["reached"] else f"not reached by {taken} (best {time['f1']:.1f})"
 
 
 def markdown(result: dict[str, Any]) -> Iterator[str]:
     for title, group in groupby(result["rows"], lambda row: row["table"]):
         rows = list(group)
-        yield f"**{title}, {rows[0]['epochs']} epochs**\n"
-        yield from _table(
-            ["Condition", "Published F1", *(f"{split} F1" for split in rows[0]["f1"])],
-            (
-                [r["condition"], str(r["published"] or ""), *map(_spread, r["f1"].values())]
-                for r in rows
-            ),
-        )
-    if times := result["seconds_to_target"]:
+        yield f"**{title}, {rows[0]['epochs']} epochs: F1 (exact match)**\n"
+        header = ["Condition", "Published", *map(str.capitalize, rows[0]["f1"])]
+        yield from _table(header, map(_cells, rows))
+    if times := result["times"]:
         yield from _table(
             ["Run", f"Time to {TARGET_F1} dev F1"],
-            ([name, "not reached" if s is None else f"{s:.0f} s"] for name, s in times.items()),
+            ([name, _timing(time)] for name, time in times.items()),
         )
     if examples := result["examples"]:
         yield f"**The paper's Table 2, {result['examples_preset']}**\n"
