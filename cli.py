@@ -1,5 +1,6 @@
 """The command line: parse, call one function, print. Heavy imports wait until a command runs."""
 
+import atexit
 import functools
 import gc
 import json
@@ -75,6 +76,7 @@ def main() -> None:
         # spaCy would import torch, which it does not need here, for most of a second.
         sys.modules["torch"] = None  # type: ignore[assignment]
     gc.set_threshold(GC_THRESHOLD)
+    atexit.register(gc.freeze)  # with torch loaded, the last collection takes about a second
     cli(prog_name="nsqa")
 
 
