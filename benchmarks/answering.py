@@ -8,7 +8,7 @@ import sys
 from measure import timed
 
 from nsqa import Workspace
-from nsqa.pipelines.asking.calibration import PRETRAINED
+from nsqa.pipelines.asking.calibration import DISTILBERT
 from nsqa.pipelines.features.shards import Shards
 from nsqa.pipelines.reading.loading import load_reader
 from nsqa.pipelines.reading.pieces import pretrained_reader
@@ -18,7 +18,7 @@ from nsqa.pipelines.training.runs import Run
 def main(dataset, split, run=None):
     workspace = Workspace()
     rows = [row for group in Shards.of(workspace, dataset, split) for row in group]
-    readers = load_reader(Run.trained(workspace, run)), pretrained_reader(PRETRAINED)
+    readers = load_reader(Run.trained(workspace, run)), pretrained_reader(DISTILBERT)
     rates = []
     for reader, asked in zip(readers, (rows, rows[:: -(-len(rows) // 60)]), strict=True):
         reader.answers(asked[:4])

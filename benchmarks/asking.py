@@ -1,9 +1,12 @@
 """`ask` on whole documents, each a SQuAD article joined into one text, in a workspace with a graph.
 
-python benchmarks/asking.py fit SQUAD_TRAIN.json COUNT [RUN]   the score's weights and threshold
-python benchmarks/asking.py refusals SQUAD_DEV.json COUNT [RUN]   right and wrong papers
+python benchmarks/asking.py fit SQUAD_TRAIN.json COUNT [READER]   the score's weights and threshold
+python benchmarks/asking.py refusals SQUAD_DEV.json COUNT [READER]   right and wrong papers
+python benchmarks/asking.py joined QUESTIONS COUNT [READER]   any file, its contexts as one text
 python benchmarks/asking.py windows SQUAD_DEV.json COUNT      against reading every window
 python benchmarks/asking.py recall REWORDED.json DATASET      what widening the question adds
+
+READER is a run, or a model's name with its publisher.
 """
 
 import json
@@ -18,7 +21,7 @@ from scipy.optimize import minimize
 
 from nsqa import Matcher, Workspace
 from nsqa.pipelines.asking.answers import PASSAGES, Answerer, example_of
-from nsqa.pipelines.asking.calibration import PRETRAINED, calibration_of
+from nsqa.pipelines.asking.calibration import TINY_ROBERTA, calibration_of
 from nsqa.pipelines.asking.documents import Document
 from nsqa.pipelines.asking.search import Search
 from nsqa.pipelines.datasets.formats import read_questions
@@ -41,17 +44,18 @@ def sample(file, count):
     return random.Random(0).sample(questions, int(count))
 
 
-def tools(run=None):
+def tools(reader=TINY_ROBERTA):
     workspace = Workspace()
-    return workspace.matcher(), named_reader(workspace, run, None if run else PRETRAINED)
+    run, model = (None, reader) if "/" in reader else (reader, None)
+    return workspace.matcher(), named_reader(workspace, run, model)
 
 
 def answerer(text, matcher, reader):
     return Answerer([Document.of("article", text)], matcher, reader)
 
 
-def fit(file, count, run=None):
-    matcher, reader = tools(run)
+def fit(file, count, name=TINY_ROBERTA):
+    matcher, reader = tools(name)
     names = calibration_of(reader.name).weights
     clues, f1 = [], []  # [question, right or wrong paper, passage]
     for question, golds, *texts in sample(file, count):
@@ -76,8 +80,8 @@ def fit(file, count, run=None):
     )
 
 
-def refusals(file, count, run=None):
-    loaded, results = tools(run), []
+def refusals(file, count, name=TINY_ROBERTA):
+    loaded, results = tools(name), []
     for question, golds, *texts in sample(file, count):
         right, wrong = (answerer(text, *loaded).ask(question) for text in texts)
         results.append(
@@ -88,6 +92,16 @@ def refusals(file, count, run=None):
             *100 * np.mean(results, 0)
         )
     )
+
+
+def joined(file, count, name=TINY_ROBERTA):
+    questions = list(read_questions(Path(file)))
+    paper = answerer("\n\n".join(dict.fromkeys(q.context for q in questions)), *tools(name))
+    results = []
+    for _, _, question, golds in random.Random(0).sample(questions, int(count)):
+        answer = "".join(found["answer"] for found in paper.ask(question))
+        results.append((score_answer(answer, [gold.text for gold in golds])[1], not answer))
+    print("F1 {:.1f}; refused {:.1f}%".format(*100 * np.mean(results, 0)))
 
 
 def windows(file, count):
@@ -131,4 +145,5 @@ def recall(file, dataset):
 
 
 if __name__ == "__main__":
-    {task.__name__: task for task in (fit, refusals, windows, recall)}[sys.argv[1]](*sys.argv[2:])
+    tasks = {task.__name__: task for task in (fit, refusals, joined, windows, recall)}
+    tasks[sys.argv[1]](*sys.argv[2:])

@@ -98,10 +98,10 @@ def mirror(monkeypatch):
             return self.wfile.write(content[start:][: server.cut])
 
         def log_message(self, *_):
-            pass
+            server.requests.append(self.path)
 
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.files, server.starts, server.cut = {}, [], None
+    server.files, server.requests, server.starts, server.cut = {}, [], [], None
     monkeypatch.setenv("NSQA_MIRROR", f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()

@@ -1,5 +1,7 @@
 import csv
 import json
+import os
+import shutil
 import subprocess
 import sys
 from itertools import combinations
@@ -98,10 +100,20 @@ def test_a_survey_has_a_row_for_each_paper_and_question(trained, folder, tmp_pat
 
 
 def test_a_newcomer_gets_the_pretrained_reader(nsqa, folder, tiny_bert, monkeypatch):
-    monkeypatch.setattr(papers, "PRETRAINED", str(tiny_bert))
+    monkeypatch.setattr(papers, "PRETRAINED", [str(folder / "no/such/model"), str(tiny_bert)])
     (answer,) = nsqa.json("ask", QUESTION, folder, "--min-score", 0)
     assert answer["reader"] == str(tiny_bert) and answer["answer"] in answer["sentence"]
     assert "Shorten it" in nsqa.fails("ask", "why " * 100, folder)
+
+
+def test_a_downloaded_model_needs_no_hub(nsqa, folder, tiny_bert, mirror, tmp_path):
+    model, revision = tmp_path / "hub/models--some--reader", "0" * 40
+    shutil.copytree(tiny_bert, model / "snapshots" / revision)
+    written(model / "refs/main", revision)
+    hub = {"HF_HUB_CACHE": str(model.parent), "HF_ENDPOINT": os.environ["NSQA_MIRROR"]}
+    command = ("--home", nsqa.home, "ask", QUESTION, folder, "--reader", "some/reader")
+    subprocess.run([sys.executable, "-m", "nsqa", *command], env=os.environ | hub, check=True)
+    assert not mirror.requests
 
 
 def test_without_transformers(trained, nsqa, folder):

@@ -38,7 +38,7 @@ def run_snippet(page, number=0):
 def test_the_snippets_run(trained, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("NSQA_HOME", raising=False)
-    monkeypatch.setattr(papers, "PRETRAINED", str(tmp_path / "no/such/model"))
+    monkeypatch.setattr(papers, "PRETRAINED", [str(tmp_path / "no/such/model")])
     home = trained.home.rename("data")
     shutil.copytree(home / "features/sample", home / "features/scholarlyread")
     written(tmp_path / "papers/a.txt", "The data set that was used is the bee census.")

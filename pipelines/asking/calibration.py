@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-PRETRAINED = "distilbert/distilbert-base-cased-distilled-squad"
+TINY_ROBERTA = "deepset/tinyroberta-squad2"
+DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
 
 
 class Calibration(NamedTuple):
@@ -15,10 +16,15 @@ class Calibration(NamedTuple):
         return (1 + math.tanh(odds / 2)) / 2
 
 
-_PRETRAINED = Calibration({"bias": -13.58, "logit": 0.39, "cover": 3.61, "search": 2.21}, 0.118)
+_FITTED = {
+    TINY_ROBERTA: Calibration({"bias": -5.22, "logit": 0.15, "cover": 1.83, "search": 2.41}, 0.037),
+    DISTILBERT: Calibration({"bias": -13.58, "logit": 0.39, "cover": 3.61, "search": 2.21}, 0.118),
+}
 # Logits have each model's own scale, so other readers are judged by their probabilities.
 _OTHERS = Calibration({"bias": -11.23, "chance": 3.08, "cover": 4.93, "search": 4.78}, 0.039)
 
 
 def calibration_of(reader: str) -> Calibration:
-    return _PRETRAINED if reader in (PRETRAINED, PRETRAINED.partition("/")[2]) else _OTHERS
+    """The hub also knows some models without their publisher's name."""
+    found = (fit for model, fit in _FITTED.items() if reader in (model, model.partition("/")[2]))
+    return next(found, _OTHERS)

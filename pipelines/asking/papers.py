@@ -7,7 +7,7 @@ from typing import Any
 from nsqa.errors import NsqaError
 from nsqa.kg.matcher import Matcher
 from nsqa.pipelines.asking.answers import Answerer
-from nsqa.pipelines.asking.calibration import PRETRAINED
+from nsqa.pipelines.asking.calibration import DISTILBERT, TINY_ROBERTA
 from nsqa.pipelines.asking.documents import read_documents
 from nsqa.pipelines.progress import notice
 from nsqa.pipelines.reading.loading import load_reader, named_reader
@@ -15,6 +15,7 @@ from nsqa.pipelines.reading.reader import Reader
 from nsqa.pipelines.training.runs import Run
 from nsqa.pipelines.workspace import Workspace
 
+PRETRAINED = (TINY_ROBERTA, DISTILBERT)  # the better one first
 COLUMNS = ("source", "question", "answer", "score", "page", "start", "end", "sentence", "note")
 
 
@@ -57,13 +58,20 @@ class Papers(Answerer):
 
 
 def _default_reader(workspace: Workspace) -> Reader:
-    """The pretrained model, which is better on whole papers; failing that, the default run."""
-    try:
-        from nsqa.pipelines.reading.pieces import pretrained_reader
+    """A pretrained model, which is better on whole papers; failing those, the default run."""
+    failures = []
+    for model in PRETRAINED:
+        try:
+            from nsqa.pipelines.reading.pieces import pretrained_reader
 
-        return pretrained_reader(PRETRAINED)
-    except NsqaError as error:
+            reader = pretrained_reader(model)
+            break
+        except NsqaError as error:
+            failures.append(error)
+    else:
         if not (run := Run.default(workspace)):
-            raise
-        notice(f"{PRETRAINED} reads whole papers better than {run.name}. {error}")
-        return load_reader(run)
+            raise failures[0]
+        reader = load_reader(run)
+    if failures:
+        notice(f"{PRETRAINED[0]} reads whole papers better than {reader.name}. {failures[0]}")
+    return reader

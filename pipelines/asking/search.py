@@ -10,12 +10,8 @@ from nsqa.kg.relations import RELATIONS
 
 # What a graph neighbour is worth beside the question's own word.
 WORTH = {"synonym": 0.6, "derived": 0.8, "is_a": 0.3, "has_kind": 0.3, "associated": 0.4}
-ASKING_WORDS = {
-    "many",
-    "much",
-    "kind",
-    "sort",
-}  # they shape the question, and are not in its answer
+# They shape the question, and are not in its answer.
+ASKING_WORDS = {"many", "much", "kind", "sort"}
 _WORTH = np.array([WORTH.get(name, 0) for name in RELATIONS])
 
 

@@ -14,11 +14,12 @@ from nsqa.model.batch import PieceBatch
 from nsqa.model.logic import RuleLayer
 from nsqa.model.spans import windows
 from nsqa.pipelines.features.shards import Example
-from nsqa.pipelines.reading.reader import Batcher, Reader, best_device, rounded
+from nsqa.pipelines.reading.reader import Batcher, Reader, best_device, has_bfloat16, rounded
 from nsqa.pipelines.training.settings import Settings
 
 try:
     import transformers
+    from huggingface_hub import try_to_load_from_cache
     from transformers import AutoConfig, AutoModelForQuestionAnswering, AutoTokenizer
 
     from nsqa.model.transformer import STEERED, TransformerReader
@@ -27,6 +28,7 @@ except ImportError:
         "This reader needs transformers: install nsqa with its extra, `nsqa[transformers]`."
     ) from None
 
+MODEL_FILES = ("config.json", "model.safetensors", "tokenizer_config.json")
 WINDOW = 384
 LEAST_CONTEXT = 64
 MARGIN = 4  # a window's edge can split into other pieces than it does within the whole text
@@ -114,14 +116,21 @@ def _loading(model: str | Path) -> Iterator[None]:
         ) from None
 
 
-def _pretrained(model: str, **options: Any) -> tuple[Any, Any]:
-    return AutoModelForQuestionAnswering.from_pretrained(
-        model, use_safetensors=True, trust_remote_code=False, output_loading_info=True, **options
+def _load(kind: Any, model: str | Path, **options: Any) -> Any:
+    """A model that is all here is used as it is: asking the hub is slow, and slower offline."""
+    is_here = Path(model).is_dir() or all(
+        isinstance(try_to_load_from_cache(str(model), file), str) for file in MODEL_FILES
     )
+    return kind.from_pretrained(model, trust_remote_code=False, local_files_only=is_here, **options)
+
+
+def _pretrained(model: str, **options: Any) -> tuple[Any, Any]:
+    options |= {"use_safetensors": True, "output_loading_info": True}
+    return _load(AutoModelForQuestionAnswering, model, **options)
 
 
 def _reader(name: str, settings: Settings, rules: RuleLayer, encoder: Any, source: Any) -> Reader:
-    tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+    tokenizer = _load(AutoTokenizer, source)
     positions = getattr(encoder.config, "max_position_embeddings", WINDOW)
     batcher = PieceBatcher(settings, tokenizer, positions)
     return Reader(name, TransformerReader(encoder.float(), rules), batcher)
@@ -136,7 +145,8 @@ def pretrained_reader(model: str) -> Reader:
                 f"`nsqa train --encoder {model}`."
             )
         reader = _reader(model, Settings(), RuleLayer("none", RELATIONS), encoder, model)
-    reader.network.to(best_device())
+    device = best_device()
+    reader.network.to(device, torch.bfloat16 if has_bfloat16(device) else None)
     return reader
 
 
@@ -144,7 +154,7 @@ def encoder_reader(name: str, settings: Settings, rules: RuleLayer, stored: Path
     options = {"attn_implementation": STEERED} if rules.rules else {}
     with _loading(source := stored or settings.encoder):
         if stored:
-            config = AutoConfig.from_pretrained(stored, trust_remote_code=False)
+            config = _load(AutoConfig, stored)
             encoder = AutoModelForQuestionAnswering.from_config(config, **options)
         else:
             encoder = _pretrained(settings.encoder, **options)[0]

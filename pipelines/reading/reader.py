@@ -30,6 +30,11 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether this is a CPU on which 16-bit arithmetic is faster."""
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
 def rounded(size: int) -> int:
     """4, 8, 12, ... 32, 40, ... 128, 144, ... Each new shape makes the CPU kernels compile anew."""
     step = 4 if size <= 32 else 1 << max(size.bit_length() - 4, 3)

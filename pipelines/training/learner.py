@@ -8,7 +8,7 @@ from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from nsqa.model.spans import span_loss
-from nsqa.pipelines.reading.reader import on_device
+from nsqa.pipelines.reading.reader import has_bfloat16, on_device
 from nsqa.pipelines.training.loader import Step
 from nsqa.pipelines.training.settings import Settings
 
@@ -19,7 +19,7 @@ LARGEST_GRADIENT = 5.0
 def _half_type(device: torch.device) -> torch.dtype | None:
     if device.type == "cuda":
         return torch.float16  # cuDNN's LSTM is fused for this one
-    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
+    return torch.bfloat16 if has_bfloat16(device) else None
 
 
 class Learner:
