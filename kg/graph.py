@@ -2,9 +2,10 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypedDict
+from typing import TYPE_CHECKING, Any, Self
 
 import duckdb
+from typing_extensions import TypedDict
 
 from nsqa.errors import NsqaError
 from nsqa.kg.normalise import spellings

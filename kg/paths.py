@@ -1,9 +1,9 @@
 """How two terms connect."""
 
 from itertools import pairwise
-from typing import TypedDict
 
 import networkx as nx
+from typing_extensions import TypedDict
 
 from nsqa.errors import NsqaError
 from nsqa.kg.index import Index

@@ -31,7 +31,6 @@ def assert_served_as_written(commands, dataset, split):
     replies = client.post("/v1/relations", json={"batch": pairs}).json()["batch"]
     assert client.post("/v1/relations", json=pairs[0]).json() == replies[0]
     for row, reply in zip(rows, replies, strict=True):
-        messages.Relations.model_validate(reply)
         for side in PAIR:
             assert reply[f"{side}_tokens"] == row[f"{side}_tokens"]
             assert [start for start, _ in reply[f"{side}_offsets"]] == row[f"{side}_starts"]

@@ -24,22 +24,23 @@ from nsqa.pipelines.datasets.questions import (
     with_distinct_ids,
 )
 from nsqa.pipelines.storage import FORMAT, hash64, locked, parse_manifest, replacing
-from nsqa.pipelines.workspace import TRAIN, Workspace
+from nsqa.pipelines.workspace import DEV, TRAIN, Workspace
 
 LONGEST_CONTEXT = 2_000_000
 LONGEST_QUESTION = 2_000
 GROUP_ROWS = 1024
 GROUP_CHARACTERS = 2_000_000
 
+# Shards begin with the same columns.
+TEXTS = {
+    "id": pa.string(),
+    "context_key": pa.int64(),
+    "question_key": pa.int64(),
+    "context": pa.string(),
+    "question": pa.string(),
+}
 SCHEMA = pa.schema(
-    [
-        ("id", pa.string()),
-        ("context_key", pa.int64()),
-        ("question_key", pa.int64()),
-        ("context", pa.string()),
-        ("question", pa.string()),
-        ("answers", pa.list_(pa.struct([("text", pa.string()), ("start", pa.int32())]))),
-    ]
+    TEXTS | {"answers": pa.list_(pa.struct({"text": pa.string(), "start": pa.int32()}))}
 )
 
 
@@ -74,14 +75,7 @@ def add_dataset(
 def _split_in_name(workspace: Workspace, name: str, path: Path) -> str:
     """So that dev-v1.1.json is never trained on for want of --split."""
     parts = "".join(c if c.isalpha() else " " for c in path.name.lower()).split()
-    names = {
-        "train": TRAIN,
-        "dev": "dev",
-        "val": "dev",
-        "valid": "dev",
-        "validation": "dev",
-        "test": "test",
-    }
+    names = {TRAIN: TRAIN, "test": "test"} | dict.fromkeys((DEV, "val", "valid", "validation"), DEV)
     split = next((names[part] for part in parts if part in names), TRAIN)
     if workspace.split_file(name, split).exists():
         raise NsqaError(

@@ -15,6 +15,7 @@ from nsqa.kg.index import Index
 from nsqa.kg.matcher import Link, Matcher, Text
 from nsqa.kg.relations import RELATIONS
 from nsqa.kg.reword import Reworder
+from nsqa.pipelines.datasets.store import TEXTS
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.features.schema import LINKS, NO_TOKEN, ROW_GROUP, SCHEMA
 
@@ -55,9 +56,7 @@ class ShardMaker:
             [answer | _token_span(answer, contexts[owner]) for answer in listed]
             for listed, owner in zip(questions["answers"].to_pylist(), owners, strict=True)
         ]
-        shared = {
-            name: questions[name] for name in ("id", "context_key", "question_key", "context")
-        }
+        shared = {name: questions[name] for name in TEXTS}
         shared |= {
             name: column.take(owners) for name, column in _tokens("context", contexts).items()
         }

@@ -5,6 +5,7 @@ import json
 import pyarrow as pa
 
 from nsqa.kg.relations import RELATIONS
+from nsqa.pipelines.datasets.store import TEXTS
 
 ROW_GROUP = 256
 NO_TOKEN = -1
@@ -25,11 +26,7 @@ LINKS = {
 }
 SCHEMA = pa.schema(
     [
-        ("id", pa.string()),
-        ("context_key", pa.int64()),
-        ("question_key", pa.int64()),
-        ("context", pa.string()),
-        ("question", pa.string()),
+        *TEXTS.items(),
         ("context_tokens", pa.list_(pa.string())),
         ("context_starts", pa.list_(pa.int32())),
         ("question_tokens", pa.list_(pa.string())),

@@ -13,8 +13,9 @@ from fastapi.staticfiles import StaticFiles
 from pydantic_core import to_json
 
 from nsqa.errors import NsqaError
-from nsqa.kg.matcher import MOST_LINKS
-from nsqa.kg.paths import find_path
+from nsqa.kg.graph import Neighbour
+from nsqa.kg.matcher import MOST_LINKS, Relations
+from nsqa.kg.paths import Step, find_path
 from nsqa.pipelines.asking.documents import Document
 from nsqa.pipelines.asking.pdf import pdf_text
 from nsqa.pipelines.serving import messages
@@ -59,7 +60,7 @@ def _graph_routes(service: Service) -> APIRouter:
         about = {key: graph.stats[key] for key in ("fingerprint", "edges")}
         return {"status": "ok", "reader": reader and reader.name} | about
 
-    @router.post("/relations", response_model=messages.Relations | messages.BatchRelations)
+    @router.post("/relations", response_model=Relations | messages.BatchRelations)
     def relations(body: messages.PairOrBatch) -> Response:
         """Tokens, offsets and links of one pair or a batch, as `features make` writes them."""
         matcher = service.current().matcher
@@ -73,12 +74,12 @@ def _graph_routes(service: Service) -> APIRouter:
         reply = to_json({"batch": found} if isinstance(body, Batch) else found[0])
         return Response(reply, media_type="application/json")
 
-    @router.get("/lookup", response_model=list[messages.Neighbour])
+    @router.get("/lookup", response_model=list[Neighbour])
     def lookup(term: Term) -> Any:
         """A term's edges, the strongest first."""
         return service.current().graph.lookup(term)
 
-    @router.get("/path", response_model=list[messages.Step])
+    @router.get("/path", response_model=list[Step])
     def path(start: Term, end: Term) -> Any:
         """How two terms connect."""
         return find_path(service.current().matcher.index, start, end)

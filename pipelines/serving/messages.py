@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
 
+from nsqa.kg.matcher import Pair, Relations
 from nsqa.pipelines.datasets.store import LONGEST_QUESTION
 
 LONGEST_CONTEXT = 100_000
@@ -52,37 +53,8 @@ class Asked(_Request):
     explain: bool = False
 
 
-class Pair(BaseModel):
-    context: int
-    question: int
-    relation: str
-    weight: float
-
-
-class Relations(BaseModel):
-    context_tokens: list[str]
-    question_tokens: list[str]
-    context_offsets: list[tuple[int, int]]
-    question_offsets: list[tuple[int, int]]
-    pairs: list[Pair]
-
-
 class BatchRelations(BaseModel):
     batch: list[Relations]
-
-
-class Neighbour(BaseModel):
-    relation: str
-    term: str
-    weight: float
-    source: str
-
-
-class Step(BaseModel):
-    head: str
-    relation: str
-    tail: str
-    weight: float
 
 
 class FiredRule(BaseModel):
