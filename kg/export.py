@@ -1,6 +1,9 @@
 """The graph's edges in formats for other tools."""
 
+import re
+from functools import cache
 from pathlib import Path
+from xml.sax.saxutils import escape
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,6 +11,15 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from nsqa.files import FORMULA
+
+_NOT_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
+_GRAPHML_START = """<?xml version="1.0" encoding="utf-8"?>
+<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+<key id="r" for="edge" attr.name="relation" attr.type="string"/>
+<key id="w" for="edge" attr.name="weight" attr.type="double"/>
+<key id="s" for="edge" attr.name="source" attr.type="string"/>
+<graph edgedefault="directed">
+"""
 
 
 def _write_csv(edges: pa.Table, path: Path) -> None:
@@ -21,11 +33,21 @@ def _write_csv(edges: pa.Table, path: Path) -> None:
 
 
 def _write_graphml(edges: pa.Table, path: Path) -> None:
-    import networkx as nx
-
-    graph = nx.MultiDiGraph()
-    graph.add_edges_from((edge.pop("head"), edge.pop("tail"), edge) for edge in edges.to_pylist())
-    nx.write_graphml(graph, path)
+    """Line by line: building the graph in networkx first takes ten times the time."""
+    xml = cache(lambda text: escape(_NOT_XML.sub("\ufffd", text), {'"': "&quot;"}))
+    terms = pa.chunked_array([*edges["head"].chunks, *edges["tail"].chunks], pa.string()).unique()
+    with path.open("w", encoding="utf-8") as file:
+        file.write(_GRAPHML_START)
+        file.writelines(f'<node id="{xml(term)}"/>\n' for term in terms.to_pylist())
+        for batch in edges.to_batches(1 << 16):
+            file.writelines(
+                f'<edge source="{xml(head)}" target="{xml(tail)}"><data key="r">{relation}</data>'
+                f'<data key="w">{weight}</data><data key="s">{xml(source)}</data></edge>\n'
+                for head, relation, tail, weight, source in zip(
+                    *batch.to_pydict().values(), strict=True
+                )
+            )
+        file.write("</graph>\n</graphml>\n")
 
 
 WRITERS = {".parquet": pq.write_table, ".csv": _write_csv, ".graphml": _write_graphml}
