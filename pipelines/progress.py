@@ -31,4 +31,4 @@ def progress(title: str, total: float | None = None) -> Iterator[Callable[[float
 
 
 def counted(counts: dict[str, int]) -> str:
-    return ", ".join(f"{reason}: {count:,}" for reason, count in counts.items())
+    return "; ".join(f"{reason}: {count:,}" for reason, count in counts.items())

@@ -104,7 +104,7 @@ def run(result: Result) -> Lines:
         f", dev EM {result['dev_exact_match']:.1f}, F1 {result['dev_f1']:.1f} "
         f"at epoch {result['best_epoch']}"
     )
-    yield f"{result['run']}: {result['epochs']} epochs{best or ''}"
+    yield f"{result['run']}: {result['epochs']} epoch{'s' * (result['epochs'] != 1)}{best or ''}"
     yield f"Weights, settings and learning curve: {result['folder']}"
 
 

@@ -9,7 +9,7 @@ from nsqa.kg.matcher import Matcher
 from nsqa.pipelines.asking.answers import Answerer
 from nsqa.pipelines.asking.calibration import DISTILBERT, TINY_ROBERTA
 from nsqa.pipelines.asking.documents import read_documents
-from nsqa.pipelines.progress import notice
+from nsqa.pipelines.progress import notice, progress
 from nsqa.pipelines.reading.loading import load_reader, named_reader
 from nsqa.pipelines.reading.reader import Reader
 from nsqa.pipelines.training.runs import Run
@@ -43,16 +43,18 @@ class Papers(Answerer):
 
     def survey(self, questions: Iterable[str], **options: Any) -> list[dict[str, Any]]:
         """A row for each paper and question, also where there is no answer."""
-        rows = []
-        for question in questions:
-            answers = zip(self.documents, self.ask_each(question, **options), strict=True)
-            found = {doc.source: answer or {"note": "nothing fits"} for doc, answer in answers}
-            found |= {
-                source: {"note": f"not read: {cause}"} for source, cause in self.skipped.items()
-            }
-            rows += [
-                row | {"source": source, "question": question} for source, row in found.items()
-            ]
+        rows, questions = [], list(questions)
+        with progress("Answering", len(questions) * len(self.documents)) as advance:
+            for question in questions:
+                answers = zip(self.documents, self.ask_each(question, **options), strict=True)
+                for document, answer in answers:
+                    found = answer or {"source": document.source, "note": "nothing fits"}
+                    rows.append(found | {"question": question})
+                    advance(1)
+                rows += [
+                    {"source": source, "question": question, "note": f"not read: {cause}"}
+                    for source, cause in self.skipped.items()
+                ]
         rows.sort(key=lambda row: row["source"])
         return [{column: row.get(column) for column in COLUMNS} for row in rows]
 

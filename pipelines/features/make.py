@@ -16,7 +16,7 @@ from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.features.schema import shard_name
 from nsqa.pipelines.features.shards import held_out_keys
 from nsqa.pipelines.features.workers import make_locally, make_on_ray
-from nsqa.pipelines.progress import notice, progress
+from nsqa.pipelines.progress import counted, notice, progress
 from nsqa.pipelines.storage import (
     MANIFEST,
     fingerprint,
@@ -50,7 +50,7 @@ def make_features(
 
         notice("There is no data set here yet, so ScholarlyRead (0.7 MB) is fetched.")
         left_out = fetch(workspace, "scholarlyread")[TRAIN]["left_out"]
-        notice("Left out of train: " + "; ".join(f"{k}: {len(v):,}" for k, v in left_out.items()))
+        notice(f"Left out of train: {counted({k: len(ids) for k, ids in left_out.items()})}")
     dataset = workspace.dataset(dataset, split)
     source, imported = open_split(workspace, dataset, split)
     vectors = Vectors.of(workspace) if variants else None

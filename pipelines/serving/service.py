@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from nsqa.errors import NsqaError
 from nsqa.kg.graph import Graph
 from nsqa.kg.matcher import Matcher
+from nsqa.pipelines.asking.calibration import TINY_ROBERTA
 from nsqa.pipelines.progress import notice
 from nsqa.pipelines.training.runs import Run
 from nsqa.pipelines.workspace import Workspace
@@ -31,6 +32,9 @@ class Service:
         elif default := Run.default(workspace):
             try:
                 self._load_reader(default.name, None)
+                notice(
+                    f"Whole papers are read better, with no heat map, by --reader {TINY_ROBERTA}"
+                )
             except NsqaError as error:  # relations are still worth serving
                 self.missing = str(error)
         notice(f"Reader: {self.reader.name}" if self.reader else self.missing)
