@@ -41,7 +41,7 @@ COMMANDS = f"""
 
 
 def write_inputs(articles, dump, copies):
-    """Each copy's contexts end differently, so that no cache or leak filter takes it for another."""
+    """Each copy's contexts end differently, so no cache or leak filter takes it for another."""
     Path("dump.csv.gz").symlink_to(dump)
     Path("papers").mkdir()
     splits = {"train": [], "dev": []}
