@@ -1,3 +1,7 @@
+import os
+import shutil
+import subprocess
+
 import pyarrow.parquet as pq
 import pytest
 from helpers import NSQA, jsonl, kill_when, many_questions, sample_rows, written
@@ -62,12 +66,33 @@ def test_any_number_of_workers_gives_the_same_rows(many):
     assert len(alone) == 36 and contents(many) == alone
 
 
-def test_ray_gives_the_same_rows(many):
+# Every Python process loads this. It notes and stops any use of an address that is not loopback.
+LOOPBACK_ONLY = """
+import pathlib, sys
+
+def check(event, arguments):
+    if event in ("socket.getaddrinfo", "socket.connect"):
+        place = arguments if event == "socket.getaddrinfo" else arguments[1]
+        if type(place) is tuple and place[0] not in (None, "localhost", "127.0.0.1", "::1"):
+            with pathlib.Path(__file__).with_name("stopped").open("a") as file:
+                print(place[0], file=file)
+            raise OSError("not loopback")
+
+sys.addaudithook(check)
+"""
+
+
+def test_ray_gives_the_same_rows_and_stays_on_this_machine(many, tmp_path):
     pytest.importorskip("ray")
     many(*MAKE)
     local = contents(many)
-    many(*MAKE, "--ray", "local")
+    shutil.rmtree(many.home / "features/many")
+    site = written(tmp_path / "site/sitecustomize.py", LOOPBACK_ONLY)
+    stopped = written(site.with_name("stopped"), "")
+    command = map(str, (*NSQA, "--home", many.home, *MAKE, "--ray", "local"))
+    subprocess.run(list(command), env=os.environ | {"PYTHONPATH": str(site.parent)}, check=True)
     assert contents(many) == local
+    assert not stopped.read_text()
 
 
 def test_a_killed_job_keeps_the_old_shards_and_goes_on(many):

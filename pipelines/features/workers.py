@@ -18,6 +18,14 @@ import pyarrow as pa
 from nsqa.errors import NsqaError
 from nsqa.pipelines.features.rows import Shard, ShardMaker
 
+# For `--ray local`. Ray would take the machine's network address and, even with usage statistics
+# off, ask cloud metadata servers where it is. A proxy without a host stops those requests.
+_OFF_THE_NETWORK = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "http_proxy": "http://",
+    "no_proxy": "",
+    "NO_PROXY": "",
+}
 _maker: ShardMaker
 
 
@@ -60,13 +68,16 @@ def make_on_ray(
     arguments: tuple, tables: Iterable[pa.Table], workers: int, address: str
 ) -> Iterator[Shard]:
     """As `make_locally`, with at most one actor for each of the cluster's CPUs."""
-    try:
-        import ray
-    except ImportError:
-        raise NsqaError("--ray needs Ray. Install nsqa with its extra: `nsqa[ray]`.") from None
+    from unittest.mock import patch
+
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
-        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+        with patch.dict(os.environ, _OFF_THE_NETWORK if address == "local" else {}):
+            import ray
+
+            ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+    except ImportError:
+        raise NsqaError("--ray needs Ray. Install nsqa with its extra: `nsqa[ray]`.") from None
     except (ConnectionError, ValueError) as error:
         raise NsqaError(f"No Ray cluster answers at {address}: {error}") from None
     try:
