@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from nsqa.kg.matcher import Matcher
 
 TRAIN, DEV = "train", "dev"
+# Marks a workspace in another's reproduce/ folder, which shares that one's data sets and vectors.
+BENCH = ".bench"
 
 
 def checked(name: str) -> str:
@@ -32,8 +34,9 @@ class Workspace:
         self.graph_file = self.home / "graph.duckdb"
         # The graph's statistics again, for the trainer, which has no DuckDB.
         self.graph_summary = self.home / "graph.json"
-        self.vectors = self.home / "vectors"
-        self.imported = self.home / "datasets"
+        shared = self.home.resolve().parents[1] if (self.home / BENCH).exists() else self.home
+        self.vectors = shared / "vectors"
+        self.imported = shared / "datasets"
         self.downloads = self.home / "downloads"
         self.cache = self.home / "cache"
         self.runs = self.home / "runs"

@@ -16,7 +16,7 @@ from nsqa.kg.relations import RELATIONS, WORDS_VERSION
 from nsqa.pipelines.datasets.store import open_split
 from nsqa.pipelines.features.schema import LINKS, ROW_GROUP, shard_name
 from nsqa.pipelines.storage import MANIFEST, current_folder, read_manifest
-from nsqa.pipelines.workspace import TRAIN, Workspace
+from nsqa.pipelines.workspace import BENCH, TRAIN, Workspace
 
 FULL_STOP = "."  # ends a sentence; those of abbreviations and numbers are inside their tokens
 
@@ -110,7 +110,9 @@ class Shards:
     def __init__(self, folder: Path) -> None:
         self.folder = current_folder(folder)
         self.mend = (
-            f"Run `nsqa features make --dataset {folder.parent.name} --split {folder.name}`."
+            f"Delete {folder}, and run `nsqa reproduce` again."
+            if (folder.parent.parent.parent / BENCH).exists()
+            else f"Run `nsqa features make --dataset {folder.parent.name} --split {folder.name}`."
         )
         if not self.folder.exists():
             raise NsqaError(f"There are no shards in {folder}. {self.mend}")

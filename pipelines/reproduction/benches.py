@@ -1,8 +1,8 @@
 """A workspace for each of the grid's graphs. They share the user's data sets and vectors."""
 
-import os
 import shutil
 from collections import Counter
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -10,11 +10,14 @@ import numpy as np
 
 from nsqa.errors import NsqaError
 from nsqa.kg.source import EDGES, Source
+from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.features.make import make_features
 from nsqa.pipelines.features.shards import Shards
 from nsqa.pipelines.graphs import build_graph, graph_inputs, store_graph
 from nsqa.pipelines.storage import replacing
-from nsqa.pipelines.workspace import Workspace
+from nsqa.pipelines.training.selection import select
+from nsqa.pipelines.training.settings import Settings
+from nsqa.pipelines.workspace import BENCH, Workspace
 
 
 class Benches:
@@ -26,15 +29,12 @@ class Benches:
                 "The grid needs the workspace's graph and the dump that it came from. "
                 "Run `nsqa kg build --dump FILE`, or name a dump that has moved with --dump."
             )
-        self.with_graph = cache(self._with_graph)
+        self.with_graph, self.trained_on = cache(self._with_graph), cache(self._trained_on)
 
     def _with_graph(self, graph: str) -> Workspace:
+        (self.folder / graph).mkdir(parents=True, exist_ok=True)
+        (self.folder / graph / BENCH).touch()
         bench = Workspace(self.folder / graph)
-        bench.home.mkdir(parents=True, exist_ok=True)
-        # Links make it a whole workspace, so that `nsqa --home` can look into its runs.
-        for link in (bench.vectors, bench.imported):
-            if not os.path.lexists(link):
-                link.symlink_to(Path("..", "..", link.name), target_is_directory=True)
         if graph == "conceptnet":
             build_graph(bench, self.dump)
         elif graph == "shuffled":
@@ -51,11 +51,17 @@ class Benches:
 
     def shards(self, graph: str, dataset: str, split: str, make: bool) -> Shards | None:
         """Shards that are up to date. Missing or stale ones are made if `make` says so."""
-        bench = self.with_graph(graph)
-        try:
-            return Shards.of(bench, dataset, split)
-        except NsqaError:
-            if not make:
-                return None
-        make_features(bench, split, dataset, None if graph == "recipe" else 0)
+        bench, variants = self.with_graph(graph), None if graph == "recipe" else 0
+        with suppress(NsqaError):
+            shards, vectors = Shards.of(bench, dataset, split), Vectors.of(bench)
+            chosen_with = vectors and vectors.fingerprint if shards.about["variants"] else None
+            if shards.about["vectors"] == chosen_with:
+                return shards
+        if not make:
+            return None
+        make_features(bench, split, dataset, variants)
         return Shards.of(bench, dataset, split)
+
+    def _trained_on(self, graph: str, dataset: str) -> str:
+        """The fingerprint of the shards, less the questions that other splits hold out."""
+        return select(self.with_graph(graph), Settings(dataset=(dataset,))).fingerprint

@@ -14,14 +14,14 @@ from nsqa.pipelines.progress import notice
 from nsqa.pipelines.reproduction import grid
 from nsqa.pipelines.reproduction.benches import Benches
 from nsqa.pipelines.reproduction.grid import SCHOLARLYREAD, SQUAD, Cell
-from nsqa.pipelines.reproduction.results import write_results
+from nsqa.pipelines.reproduction.results import Outcomes, write_results
 from nsqa.pipelines.storage import fingerprint, read_json, write_json
 from nsqa.pipelines.training.runs import Run
 from nsqa.pipelines.training.settings import Settings
 from nsqa.pipelines.training.train import train
 from nsqa.pipelines.workspace import DEV, TRAIN, Workspace
 
-REWORDED = "reworded"
+SCORED = {SCHOLARLYREAD: ("test", "reworded"), SQUAD: (DEV,)}  # all but the first are optional
 
 
 def reproduce(
@@ -38,28 +38,33 @@ def reproduce(
             SQUAD if table == SQUAD else SCHOLARLYREAD,
             table in (tables or [table]),
         )
-        if {TRAIN, DEV} <= set(workspace.splits(dataset)):
+        if {TRAIN, DEV, SCORED[dataset][0]} <= set(workspace.splits(dataset)):
             questions = open_split(workspace, dataset, TRAIN)[1]["questions"]
             cells |= dict.fromkeys(grid.cells(table, seeds, questions), is_wanted)
         elif dataset == SQUAD and not tables:
             notice("Leaving out SQuAD. To have it, run `nsqa data fetch squad`.")
         elif is_wanted:
-            raise NsqaError(f"The grid needs {dataset}. Run `nsqa data fetch {dataset}`.")
+            raise NsqaError(
+                f"The grid needs all splits of {dataset}. Run `nsqa data fetch {dataset}`."
+            )
     benches = Benches(workspace, dump)
-    outcomes = {cell: _outcome(benches, cell, epochs, make=False) for cell in cells}
-    todo = [cell for cell, is_wanted in cells.items() if is_wanted and not outcomes[cell]]
+
+    def finished() -> Outcomes:
+        """Read anew each time, since another call may be running another table."""
+        return {cell: _outcome(benches, cell, epochs, make=False) for cell in cells}
+
+    todo = [cell for cell, outcome in finished().items() if cells[cell] and not outcome]
     for number, cell in enumerate(todo, 1):
         notice(f"Cell {number} of {len(todo)}: {cell.dataset}, {cell.preset}, {cell.condition}")
-        outcomes[cell] = _outcome(benches, cell, epochs, make=True)
-        write_results(outcomes, benches.folder)
-    return write_results(outcomes, benches.folder)
+        _outcome(benches, cell, epochs, make=True)
+        write_results(finished(), benches.folder)
+    return write_results(finished(), benches.folder)
 
 
 def _outcome(benches: Benches, cell: Cell, epochs: int | None, make: bool) -> dict[str, Any]:
     """A cell's scores. Without `make`, it is empty unless an earlier call finished the cell."""
     bench, settings = benches.with_graph(cell.graph), cell.settings(epochs)
-    wanted = [DEV] if cell.dataset == SQUAD else ["test", REWORDED]
-    scored = [split for split in wanted if split in bench.splits(cell.dataset)]
+    scored = [split for split in SCORED[cell.dataset] if split in bench.splits(cell.dataset)]
     made = []
     for split in (TRAIN, DEV, *scored):
         if not (shards := benches.shards(cell.graph, cell.dataset, split, make)):
@@ -67,8 +72,8 @@ def _outcome(benches: Benches, cell: Cell, epochs: int | None, make: bool) -> di
         made.append(shards.about["fingerprint"])
 
     # Named after all that it depends on, so that new data never meets an old result.
-    vectors = Vectors.of(bench)
-    job = fingerprint(Settings.of(**settings).toml(), made[:2], vectors and vectors.fingerprint)
+    vectors, data = Vectors.of(bench), benches.trained_on(cell.graph, cell.dataset)
+    job = fingerprint(Settings.of(**settings).toml(), data, vectors and vectors.fingerprint)
     run = Run(bench, re.sub(r"\W+", "-", f"{cell.dataset} {cell.condition} {job}").lower())
     stored = run.folder / f"outcome-{fingerprint(made)}.json"
     if make:

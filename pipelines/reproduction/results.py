@@ -40,6 +40,7 @@ def write_results(outcomes: Outcomes, folder: Path) -> dict[str, Any]:
             for a, b in zip(plain, steered, strict=False)
         ],
         "examples_preset": preset,
+        "unfinished": sum(not outcome for outcome in outcomes.values()),
     }
     write_json(folder / "results.json", result)
     with replacing(folder / "results.md") as partial:
@@ -94,7 +95,8 @@ def _timing(time: dict[str, Any]) -> str:
 def markdown(result: dict[str, Any]) -> Iterator[str]:
     for title, group in groupby(result["rows"], lambda row: row["table"]):
         rows = list(group)
-        yield f"**{title}, {rows[0]['epochs']} epochs: F1 (exact match)**\n"
+        size = f"epochs: {rows[0]['epochs']}, seeds: {len(rows[0]['runs'])}"
+        yield f"**{title}** ({size}), as F1 (exact match)\n"
         header = ["Condition", "Published", *map(str.capitalize, rows[0]["f1"])]
         yield from _table(header, map(_cells, rows))
     if times := result["times"]:
@@ -105,6 +107,8 @@ def markdown(result: dict[str, Any]) -> Iterator[str]:
     if examples := result["examples"]:
         yield f"**The paper's Table 2, {result['examples_preset']}**\n"
         yield from _table(list(examples[0]), (list(example.values()) for example in examples))
+    if count := result["unfinished"]:
+        yield f"Runs of the grid that are not finished with these inputs and options: {count}.\n"
 
 
 def _plot(rows: list[Row], path: Path) -> None:
