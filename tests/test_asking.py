@@ -116,6 +116,24 @@ def test_a_downloaded_model_is_not_looked_up(nsqa, folder, tiny_bert, mirror, tm
     assert not [path for path in mirror.requests if "reader" in path]
 
 
+@pytest.mark.parametrize(
+    ("file", "cause"), [("model.safetensors", "damaged"), ("tokenizer.json", "vocabulary")]
+)
+def test_half_a_model_is_refused(nsqa, folder, tiny_bert, tmp_path, file, cause):
+    model = shutil.copytree(tiny_bert, tmp_path / "model")
+    (model / file).unlink()
+    if cause == "damaged":
+        written(model / file, (tiny_bert / file).read_bytes()[:2000])
+    assert cause in nsqa.fails("ask", QUESTION, folder, "--reader", model)
+
+
+def test_a_survey_goes_on_past_a_question_that_is_too_long(trained, folder, tmp_path):
+    questions = written(tmp_path / "q.txt", f"{QUESTION}\n{'why ' * 600}\n")
+    rows = trained.json("ask", "--questions", questions, folder, *RUN)
+    assert rows[0]["answer"] == "Early treatment" and "Shorten it" in rows[1]["note"]
+    assert len(rows) == 4
+
+
 def test_without_transformers(trained, nsqa, folder):
     code = "import sys; sys.modules['transformers'] = None; from nsqa.cli import main; main()"
     newcomer, owner = (

@@ -46,15 +46,18 @@ class Papers(Answerer):
         rows, questions = [], list(questions)
         with progress("Answering", len(questions) * len(self.documents)) as advance:
             for question in questions:
-                answers = zip(self.documents, self.ask_each(question, **options), strict=True)
-                for document, answer in answers:
-                    found = answer or {"source": document.source, "note": "nothing fits"}
-                    rows.append(found | {"question": question})
-                    advance(1)
-                rows += [
-                    {"source": source, "question": question, "note": f"not read: {cause}"}
-                    for source, cause in self.skipped.items()
-                ]
+                found = {
+                    source: {"note": f"not read: {why}"} for source, why in self.skipped.items()
+                }
+                try:
+                    answers = zip(self.documents, self.ask_each(question, **options), strict=True)
+                    for document, answer in answers:
+                        found[document.source] = answer or {"note": "nothing fits"}
+                        advance(1)
+                except NsqaError as error:  # one bad question must not cost the others' answers
+                    notice(f"Skipped {question[:40]!r}: {error}")
+                    found |= {doc.source: {"note": f"not asked: {error}"} for doc in self.documents}
+                rows += [row | {"source": s, "question": question} for s, row in found.items()]
         rows.sort(key=lambda row: row["source"])
         return [{column: row.get(column) for column in COLUMNS} for row in rows]
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
 
 from nsqa.errors import NsqaError
 from nsqa.kg.relations import RELATIONS
@@ -28,7 +29,7 @@ except ImportError:
         "This reader needs transformers: install nsqa with its extra, `nsqa[transformers]`."
     ) from None
 
-MODEL_FILES = ("config.json", "model.safetensors", "tokenizer_config.json")
+MODEL_FILES = ("config.json", "model.safetensors", "tokenizer_config.json", "tokenizer.json")
 WINDOW = 384
 LEAST_CONTEXT = 64
 MARGIN = 4  # a window's edge can split into other pieces than it does within the whole text
@@ -109,6 +110,11 @@ def _loading(model: str | Path) -> Iterator[None]:
     transformers.logging.disable_progress_bar()
     try:
         yield
+    except SafetensorError as error:
+        raise NsqaError(
+            f"The weights of {model} are damaged ({error}). Copy them again, or run "
+            f"`hf download {model} --force-download`."
+        ) from None
     except (OSError, ValueError) as error:
         raise NsqaError(
             f"Cannot load the model {model}: {str(error).splitlines()[0]} Name a Hugging Face "
@@ -131,6 +137,8 @@ def _pretrained(model: str, **options: Any) -> tuple[Any, Any]:
 
 def _reader(name: str, settings: Settings, rules: RuleLayer, encoder: Any, source: Any) -> Reader:
     tokenizer = _load(AutoTokenizer, source)
+    if len(tokenizer) <= len(tokenizer.all_special_tokens):  # what it makes of missing files
+        raise ValueError("Its tokeniser's vocabulary is missing.")
     positions = getattr(encoder.config, "max_position_embeddings", WINDOW)
     batcher = PieceBatcher(settings, tokenizer, positions)
     return Reader(name, TransformerReader(encoder.float(), rules), batcher)
