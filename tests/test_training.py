@@ -13,6 +13,7 @@ from torch.utils.data import DataLoader
 from nsqa.pipelines.datasets import store
 from nsqa.pipelines.demo import SAMPLE
 from nsqa.pipelines.training import loader, loop
+from nsqa.pipelines.training.learner import Learner
 from nsqa.pipelines.training.selection import select
 from nsqa.pipelines.training.settings import Settings
 from nsqa.pipelines.training.train import train
@@ -231,3 +232,15 @@ def test_cuda_learns_and_no_step_waits_for_the_host(sample, monkeypatch):
 
     monkeypatch.setattr(loop.Learner, "learn", watched)
     assert train(sample.workspace, device="cuda", epochs=20, batch_size=8)["dev_f1"] > 70
+
+
+def test_own_epochs_use_the_first_data_set_alone(sample, tmp_path, monkeypatch):
+    sample("data", "add", "many", many_questions(tmp_path / "many.jsonl", 40))
+    sample("features", "make", "--dataset", "many", "--split", "train", "--variants", 0)
+    both, sizes, learn = ("--dataset", "sample", "--dataset", "many"), [], Learner.learn
+    monkeypatch.setattr(
+        Learner, "learn", lambda s, step, done: (sizes.append(step.size), learn(s, step, done))
+    )
+    sample.train(*both, "--own-epochs", 1)
+    assert sum(sizes) == (80 + 40) + 80
+    assert "Lower --own-epochs" in sample.fails("train", *both, "--epochs", 2, "--own-epochs", 2)

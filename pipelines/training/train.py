@@ -56,6 +56,7 @@ def train(
     with joined(device) as processes, ExitStack() as stack:
         run = Run(workspace, processes.gathered([(old or Run.new(workspace, name)).name])[0])
         data = select(workspace, settings)
+        _check_own_epochs(settings, data)
         made = data.train[0].shards
         if settings.variants and made.about["variants"] and vectors and not made.about["vectors"]:
             notice(f"The variants were made without the vectors, which improve them. {made.mend}")
@@ -90,6 +91,14 @@ def train(
             run.checkpoint.unlink()
         processes.gathered([])
     return run.summary()
+
+
+def _check_own_epochs(settings: Settings, data: Selection) -> None:
+    own, *others = settings.dataset
+    if others and settings.own_epochs >= settings.epochs:
+        raise NsqaError(f"No epoch is left for {', '.join(others)}. Lower --own-epochs.")
+    if settings.own_epochs and all(group.shards.about["dataset"] != own for group in data.train):
+        raise NsqaError(f"No question of {own} is left for --own-epochs. Raise --fraction.")
 
 
 def _rule_text(rule: str) -> str:
