@@ -42,7 +42,7 @@ def _write_graphml(edges: pa.Table, path: Path) -> None:
         for batch in edges.to_batches(1 << 16):
             file.writelines(
                 f'<edge source="{xml(head)}" target="{xml(tail)}"><data key="r">{relation}</data>'
-                f'<data key="w">{weight}</data><data key="s">{xml(source)}</data></edge>\n'
+                f'<data key="w">{weight:.7g}</data><data key="s">{xml(source)}</data></edge>\n'
                 for head, relation, tail, weight, source in zip(
                     *batch.to_pydict().values(), strict=True
                 )

@@ -200,10 +200,11 @@ def test_the_real_interrupted_download(nsqa, shared):
 
 
 def test_graphml_keeps_markup_as_text(nsqa, tmp_path):
-    rows = 'r&d\tis_a\t<b>"work"\t0.5\nr&d\tsynonym\t<b>"work"\nbell\x07\tis_a\tr&d\n'
+    rows = 'r&d\tis_a\t<b>"work"\t0.3\nr&d\tsynonym\t<b>"work"\nbell\x07\tis_a\tr&d\n'
     nsqa("kg", "build", "--glossary", written(tmp_path / "a&b.tsv", rows))
     nsqa("kg", "export", tmp_path / "out.graphml")
     graph, stored = nx.read_graphml(tmp_path / "out.graphml"), nsqa.workspace.graph().edges()
     edges = [{"head": h, "tail": t} | about for h, t, about in graph.edges(data=True)]
     wanted = [e | {"head": e["head"].replace("\x07", "\ufffd")} for e in stored.to_pylist()]
-    assert len(edges) == 3 and all(edge in edges for edge in wanted)
+    assert len(edges) == 3
+    assert all(edge | {"weight": round(edge["weight"], 6)} in edges for edge in wanted)

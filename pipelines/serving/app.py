@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import anyio
-from fastapi import APIRouter, Body, FastAPI, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from pydantic_core import to_json
 
@@ -32,9 +33,13 @@ Pdf = Annotated[bytes, Body(media_type="application/pdf")]
 def make_app(service: Service, token: str | None = None) -> FastAPI:
     # FastAPI's own documentation pages load scripts from other hosts.
     app = FastAPI(title="nsqa", version=version("nsqa"), docs_url=None, redoc_url=None)
-    problems: dict[int | str, dict[str, Any]] = {"4XX": {"model": messages.Problem}}
+    problems: dict[int | str, dict[str, Any]] = {
+        status: {"model": messages.Problem} for status in ("4XX", 503)
+    }
+    # The guard checks the token; this only tells OpenAPI of it.
+    access = [Depends(HTTPBearer(auto_error=False))] if token else []
     for router in (_graph_routes(service), _reader_routes(service)):
-        app.include_router(router, prefix="/v1", responses=problems)
+        app.include_router(router, prefix="/v1", responses=problems, dependencies=access)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
     app.add_middleware(Guard, token=token)
 
