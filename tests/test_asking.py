@@ -184,3 +184,9 @@ def test_a_real_two_column_paper(shared):
     text = pdf.pdf_text((shared / "papers/s2orc.pdf").read_bytes())
     assert "The corpus consists of rich metadata, paper abstracts, resolved bibliographic" in text
     assert "annotated with automatically-detected inline mentions of citations, figures" in text
+
+
+@pytest.mark.parametrize("number", [[], ["1"]])
+def test_a_word_broken_between_pages_is_whole(number):
+    pages = pdf_of(["We built a cor-", *number], ["pus. It is large."])
+    assert pdf.pdf_text(pages) == "We built a corpus.\fIt is large."

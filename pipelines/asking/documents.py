@@ -21,7 +21,7 @@ LARGEST_FILE = 500_000_000
 LONGEST_TEXT = 20_000_000
 PASSAGE = 800  # characters
 HEADING = 120  # a paragraph as short as this joins the next
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 
 _ABBREVIATED = "".join(
     rf"(?<!\b{word}\.)"

@@ -16,18 +16,23 @@ SHORT_LINE = 0.7  # of the usual length: a heading, or the end of a paragraph
 _PDFIUM = Lock()  # it is not thread-safe
 # PDFium marks the hyphen at the end of a line with U+FFFE.
 _BROKEN = re.compile(r"\b(\w+)(?:[\ufffe\x02\xad]\s*|-\n)(\w+)")
+_BEFORE_PAGE_NUMBER = re.compile(r"(?<=[a-z])(?:\ufffe|-\n)\d+\Z")
+_BROKEN_BY_PAGE = re.compile(r"\b(\w+)-\f([a-z]\w*)(\S*) ?")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe]")
 
 
 def pdf_text(content: bytes) -> str:
-    pages = [re.sub(r"\r\n", "\n", page) for page in _pages(content)]
+    pages = [_BEFORE_PAGE_NUMBER.sub("-", page.replace("\r\n", "\n")) for page in _pages(content)]
     pages = [_LIGATURE.sub(lambda m: unicodedata.normalize("NFKC", m[0]), page) for page in pages]
     spellings = Counter(re.findall(r"\w+(?:-\w+)*", "\n".join(pages).lower()))
     prose = [_prose(_BROKEN.sub(lambda m: _mended(m[1], m[2], spellings), page)) for page in pages]
     if not any(prose):
         raise NsqaError("it has no text, so it is probably scanned. Run OCR on it first.")
-    return "\f".join(prose)
+    # A word that is broken between two pages goes to the first.
+    return _BROKEN_BY_PAGE.sub(
+        lambda m: f"{_mended(m[1], m[2], spellings)}{m[3]}\f", "\f".join(prose)
+    )
 
 
 def _pages(content: bytes) -> list[str]:
