@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from nsqa.errors import NsqaError
 from nsqa.files import open_text
@@ -85,7 +87,8 @@ def _parse(block: list[tuple[int, str]], size: int, path: Path) -> Block:
         words.append(" ".join(word))
         numbers.append(rest)
     try:
-        table = np.loadtxt(numbers, np.float32, comments=None, ndmin=2).reshape(len(block), size)
+        values = pc.split_pattern(pa.array(numbers), " ").flatten().cast(pa.float64())
+        table = values.to_numpy().astype(np.float32).reshape(len(block), size)
     except ValueError:
         number = next((n for n, line in block if _count_numbers(line) < size), block[0][0])
         raise NsqaError(
