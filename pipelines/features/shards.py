@@ -19,6 +19,8 @@ from nsqa.pipelines.storage import MANIFEST, current_folder, read_manifest
 from nsqa.pipelines.workspace import BENCH, TRAIN, Workspace
 
 FULL_STOP = "."  # ends a sentence; those of abbreviations and numbers are inside their tokens
+# Read as they are stored, since spelling them out only to number them again is slow.
+_TOKENS = [f"{side}_tokens.list.element" for side in ("context", "question")]
 
 
 class Example(NamedTuple):
@@ -92,8 +94,8 @@ def _column(column: pa.Array) -> list[Any]:
         return _strings(column).tolist()
     if not pa.types.is_list(column.type) or pa.types.is_struct(column.type.value_type):
         return column.to_pylist()
-    is_text = pa.types.is_string(column.type.value_type)
-    values = _strings(column.values) if is_text else column.values.to_numpy()
+    is_number = pa.types.is_primitive(column.type.value_type)
+    values = column.values.to_numpy() if is_number else _strings(column.values)
     return [values[start:end] for start, end in pairwise(column.offsets.to_pylist())]
 
 
@@ -142,7 +144,9 @@ class Shards:
     def _open(self, number: int, variant: int = 0) -> Iterator[pq.ParquetFile]:
         path = self.folder / shard_name(number, variant)
         try:
-            with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            with pq.ParquetFile(
+                path, read_dictionary=_TOKENS, page_checksum_verification=True
+            ) as file:
                 yield file
         except (pa.ArrowException, OSError, KeyError, ValueError) as error:
             cause = str(error).strip()
