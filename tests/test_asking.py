@@ -132,6 +132,8 @@ def test_a_survey_goes_on_past_a_question_that_is_too_long(trained, folder, tmp_
     rows = trained.json("ask", "--questions", questions, folder, *RUN)
     assert rows[0]["answer"] == "Early treatment" and "Shorten it" in rows[1]["note"]
     assert len(rows) == 4
+    written(questions, "why " * 600)
+    assert "Shorten it" in trained.fails("ask", "--questions", questions, folder, *RUN)
 
 
 def test_without_transformers(trained, nsqa, folder):

@@ -43,7 +43,7 @@ class Papers(Answerer):
 
     def survey(self, questions: Iterable[str], **options: Any) -> list[dict[str, Any]]:
         """A row for each paper and question, also where there is no answer."""
-        rows, questions = [], list(questions)
+        rows, errors, questions = [], [], list(questions)
         with progress("Answering", len(questions) * len(self.documents)) as advance:
             for question in questions:
                 found = {
@@ -55,6 +55,9 @@ class Papers(Answerer):
                         found[document.source] = answer or {"note": "nothing fits"}
                         advance(1)
                 except NsqaError as error:  # one bad question must not cost the others' answers
+                    errors.append(error)
+                    if len(errors) == len(questions):
+                        raise
                     notice(f"Skipped {question[:40]!r}: {error}")
                     found |= {doc.source: {"note": f"not asked: {error}"} for doc in self.documents}
                 rows += [row | {"source": s, "question": question} for s, row in found.items()]
