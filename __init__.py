@@ -9,9 +9,9 @@ _HOMES = {
     "Graph": "nsqa.kg.graph",
     "Matcher": "nsqa.kg.matcher",
     "Papers": "nsqa.pipelines.asking.papers",
-    "RuleLayer": "nsqa.model.logic",
+    "RuleLayer": "nsqa.model.logic.layer",
     "ShardDataset": "nsqa.pipelines.features.dataset",
-    "Workspace": "nsqa.pipelines.workspace",
+    "Workspace": "nsqa.pipelines.workspace.paths",
 }
 __all__ = list(_HOMES)
 

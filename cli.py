@@ -15,10 +15,11 @@ import click
 from click import Choice, IntRange, argument, option
 
 from nsqa.errors import NsqaError
-from nsqa.pipelines import reports
-from nsqa.pipelines.progress import is_first_process
+from nsqa.pipelines.reports import graph as graph_reports
+from nsqa.pipelines.reports import rest as reports
+from nsqa.pipelines.terminal import is_first_process
 from nsqa.pipelines.training.settings import FIELDS, PRESETS, read_config
-from nsqa.pipelines.workspace import Workspace
+from nsqa.pipelines.workspace.paths import Workspace
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 PLACE = click.Path(exists=True, path_type=Path)
@@ -145,16 +146,16 @@ def kg() -> None:
 @option("--wordnet", type=PLACE, help="WordNet's folder, an nltk_data folder or wordnet.zip.")
 @option("--glossary", "glossaries", type=FILE, multiple=True, help="CSV or TSV; repeatable.")
 @option("--relation", "relations", multiple=True, help="A further one, such as RelatedTo.")
-@reporting(reports.graph)
+@reporting(graph_reports.graph)
 def kg_build(workspace: Workspace, **sources: Any) -> Any:
     """Build the graph: nsqa kg build --dump conceptnet.csv.gz"""
-    from nsqa.pipelines.graphs import build_graph
+    from nsqa.pipelines.graphs.build import build_graph
 
     return build_graph(workspace, **sources)
 
 
 @kg.command("stats")
-@reporting(reports.graph)
+@reporting(graph_reports.graph)
 def kg_stats(workspace: Workspace) -> Any:
     """Count the graph's edges, and the rows left out."""
     return workspace.graph().stats
@@ -162,7 +163,7 @@ def kg_stats(workspace: Workspace) -> Any:
 
 @kg.command("lookup")
 @argument("term")
-@reporting(reports.neighbours)
+@reporting(graph_reports.neighbours)
 def kg_lookup(workspace: Workspace, term: str) -> Any:
     """List a term's edges: nsqa kg lookup "neural networks" """
     return workspace.graph().lookup(term)
@@ -171,7 +172,7 @@ def kg_lookup(workspace: Workspace, term: str) -> Any:
 @kg.command("path")
 @argument("start")
 @argument("end")
-@reporting(reports.path)
+@reporting(graph_reports.path)
 def kg_path(workspace: Workspace, start: str, end: str) -> Any:
     """Explain how two terms connect: nsqa kg path dog animal"""
     from nsqa.kg.paths import find_path
@@ -181,10 +182,10 @@ def kg_path(workspace: Workspace, start: str, end: str) -> Any:
 
 @kg.command("export")
 @argument("file", type=OUTPUT)
-@reporting(reports.exported)
+@reporting(graph_reports.exported)
 def kg_export(workspace: Workspace, file: Path) -> Any:
     """Write the edges as .parquet, .csv or .graphml: nsqa kg export edges.csv"""
-    from nsqa.pipelines.graphs import export_graph
+    from nsqa.pipelines.graphs.build import export_graph
 
     return export_graph(workspace, file)
 
@@ -211,7 +212,7 @@ def features_make(workspace: Workspace, **options: Any) -> Any:
 @features.command("show")
 @option("--context", required=True)
 @option("--question", required=True)
-@reporting(reports.relations)
+@reporting(graph_reports.relations)
 def features_show(workspace: Workspace, context: str, question: str) -> Any:
     """Show one matrix: nsqa features show --context "A fast car." --question "What is quick?" """
     return workspace.matcher().relate(context, question)
@@ -265,7 +266,7 @@ def train(workspace: Workspace, config: Path | None, run: str | None, **options:
 @reporting(reports.evaluation)
 def evaluate(workspace: Workspace, **options: Any) -> Any:
     """Score a run: nsqa eval --split test"""
-    from nsqa.pipelines.evaluation import evaluate
+    from nsqa.pipelines.evaluation.evaluate import evaluate
 
     return evaluate(workspace, **options)
 
@@ -276,7 +277,7 @@ def evaluate(workspace: Workspace, **options: Any) -> Any:
 @reporting(reports.score)
 def score(workspace: Workspace, gold: Path, predictions: Path) -> Any:
     """Score any SQuAD prediction file: nsqa score dev-v1.1.json predictions.json"""
-    from nsqa.pipelines.scoring import score_files
+    from nsqa.pipelines.evaluation.scores import score_files
 
     return score_files(gold, predictions)
 

@@ -1,110 +1,115 @@
-"""Opening users' files: packed or not, and tables as spreadsheets save them."""
+"""Opening users' files: packed or not, in the usual encodings, and within limits."""
 
-import csv
 import io
+import json
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from gzip import BadGzipFile
-from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
 from nsqa.errors import NsqaError
 
 DAMAGE = (BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
-SEPARATORS = "\t,;|"
-TITLE_LINES = 30
-FORMULA = r"^([=+@\-])"  # what makes a spreadsheet run a cell
-
-Rows = Iterator[tuple[int, list[str]]]
+LONGEST_LINE = 20_000_000  # bytes
+LARGEST_TEXT = 1_000_000_000
+LARGEST_SETTINGS = 1_000_000
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[Any]:
-    """The file's content, unpacked from gzip, bzip2, xz or a zip of one file."""
+def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
+    """The file's content, unpacked from gzip, bzip2, xz, zstd or a zip of one file."""
     # Imported here, since the trainer runs without them.
     from isal.isal_zlib import IsalError
     from xopen import xopen, zstd
 
     damage: Any = (IsalError, zstd.ZstdError, *DAMAGE)
     try:
-        if path.suffix.lower() == ".zip":
-            with zipfile.ZipFile(path) as archive, archive.open(_only_file(archive)) as file:
-                yield file
-        else:
-            with xopen(path, "rb", threads=0) as file:
-                yield file
+        # Without its name, so that content decides: browsers unpack a .gz and leave the ending.
+        with path.open("rb") as named, io.open(named.fileno(), "rb", closefd=False) as packed:  # noqa: UP020
+            file: Any
+            if packed.peek(4).startswith(b"PK\3\4"):
+                with zipfile.ZipFile(packed) as archive, _only_file(archive, path) as file:
+                    yield file
+            else:
+                with xopen(packed, "rb", threads=0) as file:
+                    yield file
     except EOFError:
         raise NsqaError(f"{path} is cut off before its end. Download or copy it again.") from None
     except damage as error:
         raise NsqaError(f"{path} is damaged ({error}). Download or copy it again.") from None
-    except UnicodeDecodeError:
-        raise _not_text(path) from None
 
 
-@contextmanager
-def open_text(path: Path) -> Iterator[IO[str]]:
-    with open_bytes(path) as file:
-        yield io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
+def _only_file(archive: zipfile.ZipFile, path: Path) -> IO[bytes]:
+    names = [name for name in archive.namelist() if not name.endswith("/") and "._" not in name]
+    if "xl/workbook.xml" in names:
+        raise NsqaError(f"{path} is an Excel workbook. Save it as CSV.")
+    if len(names) != 1:
+        raise NsqaError(f"{path} holds {len(names)} files. Unpack it and name the one you mean.")
+    if archive.getinfo(names[0]).flag_bits & 1:
+        raise NsqaError(f"{path} has a password. Unpack it and name the file.")
+    return archive.open(names[0])
+
+
+def read_lines(file: IO[bytes], name: Path | str, longest: int = LONGEST_LINE) -> Iterator[bytes]:
+    """The file's lines. One that is too long is refused before the rest of it is read."""
+    while line := file.readline(longest):
+        if len(line) == longest:
+            raise NsqaError(f"{name} has a line of over {longest:,} bytes. Is it the right file?")
+        yield line
+
+
+def read_whole(file: IO[bytes], name: Path | str, longest_line: int = LONGEST_LINE) -> bytes:
+    """The rest of the file, within the limits for a line and for a text."""
+    content = io.BytesIO()
+    for line in read_lines(file, name, longest_line):
+        if content.write(line) and content.tell() > LARGEST_TEXT:
+            raise NsqaError(f"{name} holds over {LARGEST_TEXT:,} bytes. Split it.")
+    return content.getvalue()
+
+
+def decode(content: bytes, name: Path | str) -> str:
+    """Text that was saved as UTF-8, UTF-16 or Windows-1252."""
+    from bs4 import UnicodeDammit
+
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup
+    if text is None or "\0" in text:
+        raise NsqaError(f"{name} is not text. Save it as UTF-8 text and try again.")
+    return text
 
 
 def read_text(path: Path) -> str:
+    """A text file, packed or not."""
+    with open_bytes(path) as file:
+        return decode(read_whole(file, path), path)
+
+
+def read_settings_text(path: Path) -> str:
+    """A small file of settings or rules. The trainer can read it without the unpacking libraries."""
+    with path.open("rb") as file:
+        if len(content := file.read(LARGEST_SETTINGS + 1)) > LARGEST_SETTINGS:
+            raise NsqaError(f"{path} has over {LARGEST_SETTINGS:,} bytes. Is it the right file?")
+    return decode(content, path)
+
+
+def parse_json(text: str, name: Path | str, first_line: int = 1) -> Any:
+    """The JSON value in a text that begins at `first_line` of its file."""
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise _not_text(path) from None
-
-
-def _not_text(path: Path) -> NsqaError:
-    return NsqaError(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.")
-
-
-def _only_file(archive: zipfile.ZipFile) -> str:
-    names = [name for name in archive.namelist() if not name.endswith("/") and "._" not in name]
-    if len(names) != 1:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
         raise NsqaError(
-            f"{archive.filename} holds {len(names)} files. Unpack it and name the one you mean."
-        )
-    if archive.getinfo(names[0]).flag_bits & 1:
-        raise NsqaError(f"{archive.filename} has a password. Unpack it and name the file.")
-    return names[0]
+            f"{name}, line {first_line + error.lineno - 1}: not valid JSON ({error.msg}). "
+            "Mend it there, or copy the file again if it was cut off."
+        ) from None
+    except (ValueError, RecursionError):
+        raise too_intricate(name) from None
 
 
-def read_table(file: IO[str], name: str, starts: Callable[[list[str]], bool]) -> Rows:
-    """Numbered, non-empty rows, from the first that `starts` accepts; none if it accepts none.
-
-    That row also settles the separator, and whatever stands above it is a title.
-    """
-    csv.field_size_limit(2**31 - 1)
-    head = list(islice(file, TITLE_LINES))
-    for skipped, line in enumerate(head):
-        for separator in SEPARATORS:
-            if starts(next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])):
-                return _rows(chain(head[skipped:], file), name, separator, skipped)
-    return iter(())
-
-
-def _rows(lines: Iterator[str], name: str, separator: str, skipped: int) -> Rows:
-    taken: list[str] = []
-    noted = (taken.append(line) or line for line in lines)  # type: ignore[func-returns-value]
-    # Strict, because an unclosed quote would otherwise swallow the rows below it.
-    reader = csv.reader(noted, delimiter=separator, skipinitialspace=True, strict=True)
-    while True:
-        number = skipped + reader.line_num + 1
-        taken.clear()
-        try:
-            row = next(reader, None)
-        except csv.Error as error:
-            if separator != "\t" or len(taken) > 1:
-                raise NsqaError(
-                    f"{name}, line {number}: broken quoting ({error}). "
-                    "Put the cell in double quotes, and double each quote inside it."
-                ) from None
-            row = taken[0].rstrip("\r\n").split("\t")  # much TSV has no quoting at all
-        if row is None:
-            return
-        if any(cell.strip() for cell in row):
-            yield number, row
+def too_intricate(name: Path | str) -> NsqaError:
+    """The error for what Python's parsers refuse though its syntax is right."""
+    return NsqaError(
+        f"{name} is nested too deeply, or has a number of thousands of digits. Is it the right file?"
+    )

@@ -12,7 +12,7 @@ from nsqa.pipelines.asking.calibration import DISTILBERT
 from nsqa.pipelines.features.shards import Shards
 from nsqa.pipelines.reading.loading import load_reader
 from nsqa.pipelines.reading.pieces import pretrained_reader
-from nsqa.pipelines.training.runs import Run
+from nsqa.pipelines.workspace.runs import Run
 
 
 def main(dataset, split, run=None):

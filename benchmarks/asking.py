@@ -22,11 +22,11 @@ from scipy.optimize import minimize
 from nsqa import Matcher, Workspace
 from nsqa.pipelines.asking.answers import PASSAGES, Answerer, example_of
 from nsqa.pipelines.asking.calibration import TINY_ROBERTA, calibration_of
-from nsqa.pipelines.asking.documents import Document
 from nsqa.pipelines.asking.search import Search
 from nsqa.pipelines.datasets.formats import read_questions
+from nsqa.pipelines.documents.library import Document
+from nsqa.pipelines.evaluation.scores import score_answer
 from nsqa.pipelines.reading.loading import named_reader
-from nsqa.pipelines.scoring import score_answer
 
 REFUSED = 0.75  # of questions put to the wrong paper; more would cost people's own wordings dearly
 

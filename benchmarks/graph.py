@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 from measure import NSQA, report, run
 
-from nsqa.kg.conceptnet import DEFAULT_RELATIONS
+from nsqa.kg.sources.conceptnet import DEFAULT_RELATIONS
 
 WANTED = tuple(f"/r/{name}" for name in DEFAULT_RELATIONS)
 LOOP = f"""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import simplemma
 
-from nsqa.kg.normalise import is_word, lemma
+from nsqa.kg.text.normalise import is_word, lemma
 
 if __name__ == "__main__":
     rows = [

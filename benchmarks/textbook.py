@@ -9,7 +9,7 @@ from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from nsqa.kg.relations import RELATIONS
-from nsqa.model.batch import MASKED, Reading
+from nsqa.model.readers.batch import MASKED, Reading
 
 
 class Textbook(nn.Module):

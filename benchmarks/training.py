@@ -21,7 +21,7 @@ from torch.utils.data import DataLoader
 
 from nsqa import Workspace
 from nsqa.cli import GC_THRESHOLD
-from nsqa.model.spans import span_loss
+from nsqa.model.readers.spans import span_loss
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.reading.loading import new_reader
 from nsqa.pipelines.reading.reader import best_device, on_device

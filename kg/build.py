@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 
 from nsqa.errors import NsqaError
 from nsqa.kg.graph import FORMAT
-from nsqa.kg.normalise import normalise
 from nsqa.kg.relations import WORDS_VERSION
-from nsqa.kg.source import EDGES, Source
+from nsqa.kg.sources.source import EDGES, Source
+from nsqa.kg.text.normalise import normalise
 
 # Duplicates keep their highest weight: they are mostly senses of one word, not new evidence.
 _STORE = """

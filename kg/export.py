@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from nsqa.files import FORMULA
+from nsqa.tables import FORMULA
 
 _NOT_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 _GRAPHML_START = """<?xml version="1.0" encoding="utf-8"?>

@@ -2,14 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypedDict
 
 import duckdb
-from typing_extensions import TypedDict
 
 from nsqa.errors import NsqaError
-from nsqa.kg.normalise import spellings
 from nsqa.kg.relations import INVERSE, RELATIONS, WORDS_VERSION
+from nsqa.kg.text.normalise import spellings
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -82,11 +81,11 @@ class Graph:
             for name, forward, t, w, source in rows
         ]
 
-    def edges(self) -> "pa.Table":
+    def edges(self) -> pa.Table:
         """Every edge: head, relation, tail, weight, source."""
         return self._query("FROM graph.edges ORDER BY head, relation, tail", "to_arrow_table")
 
-    def index(self) -> "Index":
+    def index(self) -> Index:
         """The graph in memory, for matching."""
         from nsqa.kg.index import Index
 

@@ -39,7 +39,7 @@ class Index:
         self._starts = np.cumsum(self._degrees) - self._degrees
 
     @classmethod
-    def empty(cls) -> "Index":
+    def empty(cls) -> Index:
         return cls([], *[np.empty(0, np.int32)] * 4)
 
     def direct(self, term: int) -> Neighbours:

@@ -5,18 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
-from typing_extensions import TypedDict
 
 from nsqa.errors import NsqaError
-from nsqa.kg.abbreviations import definitions
 from nsqa.kg.graph import Graph
 from nsqa.kg.index import Index
-from nsqa.kg.normalise import ARTICLES, POSSESSIVE, SPLITTERS
 from nsqa.kg.relations import CODES, RELATIONS
-from nsqa.kg.tokens import Word, tokenise
+from nsqa.kg.text.abbreviations import definitions
+from nsqa.kg.text.normalise import ARTICLES, POSSESSIVE, SPLITTERS
+from nsqa.kg.text.tokens import Word, tokenise
 
 LONGEST_PHRASE = 6
 MOST_LINKS = 500_000  # of one pair; a paragraph has about a hundred

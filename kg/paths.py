@@ -1,14 +1,14 @@
 """How two terms connect."""
 
 from itertools import pairwise
+from typing import TypedDict
 
 import networkx as nx
-from typing_extensions import TypedDict
 
 from nsqa.errors import NsqaError
 from nsqa.kg.index import Index
-from nsqa.kg.normalise import spellings
 from nsqa.kg.relations import RELATIONS
+from nsqa.kg.text.normalise import spellings
 
 LONGEST_PATH = 6
 

@@ -9,9 +9,9 @@ from typing import Protocol
 import numpy as np
 
 from nsqa.kg.matcher import Matcher, Text
-from nsqa.kg.normalise import is_word, lemma
 from nsqa.kg.relations import CODES, RELATIONS
-from nsqa.kg.tokens import Word
+from nsqa.kg.text.normalise import is_word, lemma
+from nsqa.kg.text.tokens import Word
 
 UNCHANGED = 0.1
 SWAP_RATES = (0.4, 1.0)

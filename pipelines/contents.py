@@ -6,8 +6,8 @@ from nsqa.errors import NsqaError
 from nsqa.pipelines.datasets.store import open_split
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.features.shards import Shards
-from nsqa.pipelines.training.runs import Run
-from nsqa.pipelines.workspace import Workspace
+from nsqa.pipelines.workspace.paths import Workspace
+from nsqa.pipelines.workspace.runs import Run
 
 
 def contents(workspace: Workspace) -> dict[str, Any]:

@@ -6,16 +6,16 @@ from typing import Any
 
 from nsqa.data import sample
 from nsqa.pipelines.datasets.store import add_dataset
-from nsqa.pipelines.evaluation import predict
+from nsqa.pipelines.evaluation.evaluate import predict
+from nsqa.pipelines.evaluation.scores import summarise
 from nsqa.pipelines.features.make import make_features
 from nsqa.pipelines.features.shards import Shards
-from nsqa.pipelines.graphs import build_graph
-from nsqa.pipelines.progress import notice
+from nsqa.pipelines.graphs.build import build_graph
 from nsqa.pipelines.reading.loading import load_reader
-from nsqa.pipelines.scoring import summarise
-from nsqa.pipelines.training.runs import Run
+from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.training.train import train
-from nsqa.pipelines.workspace import Workspace
+from nsqa.pipelines.workspace.paths import Workspace
+from nsqa.pipelines.workspace.runs import Run
 
 SAMPLE = Path(sample.__file__).parent
 

@@ -11,7 +11,7 @@ from hypothesis import settings
 from nsqa.cli import cli
 from nsqa.pipelines.demo import prepare_sample
 from nsqa.pipelines.training.train import train
-from nsqa.pipelines.workspace import Workspace
+from nsqa.pipelines.workspace.paths import Workspace
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")

@@ -8,12 +8,12 @@ import numpy as np
 from nsqa.errors import NsqaError
 from nsqa.kg.matcher import Link, Matcher, Text
 from nsqa.kg.relations import CODES
-from nsqa.model.spans import Span
+from nsqa.model.readers.spans import Span
 from nsqa.pipelines.asking.calibration import calibration_of
-from nsqa.pipelines.asking.documents import Document, sentences
 from nsqa.pipelines.asking.explain import explain
 from nsqa.pipelines.asking.search import ASKING_WORDS, Search
 from nsqa.pipelines.datasets.store import LONGEST_QUESTION
+from nsqa.pipelines.documents.library import Document, sentences
 from nsqa.pipelines.features.schema import LINKS
 from nsqa.pipelines.features.shards import Example
 from nsqa.pipelines.reading.reader import Reader
@@ -35,7 +35,7 @@ class Candidate(NamedTuple):
         start, end = self.example.offsets(self.span.first, self.span.last)
         return self.offset + start, self.offset + end
 
-    def overlaps(self, other: "Candidate") -> bool:
+    def overlaps(self, other: Candidate) -> bool:
         (start, end), (other_start, other_end) = self.offsets, other.offsets
         return self.document is other.document and start < other_end and other_start < end
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from nsqa.errors import NsqaError
 from nsqa.pipelines.asking.survey import read_question_list, write_table
-from nsqa.pipelines.progress import notice
-from nsqa.pipelines.workspace import Workspace
+from nsqa.pipelines.terminal import notice
+from nsqa.pipelines.workspace.paths import Workspace
 
 
 def ask(

@@ -10,7 +10,7 @@ from nsqa.kg.relations import RELATIONS
 from nsqa.pipelines.features.shards import Example
 from nsqa.pipelines.reading.reader import Reader
 from nsqa.pipelines.reading.words import WordBatcher
-from nsqa.pipelines.storage import replacing
+from nsqa.pipelines.workspace.storage import replacing
 
 
 def explain(reader: Reader, example: Example, offset: int) -> dict[str, Any]:

@@ -8,12 +8,12 @@ from nsqa.errors import NsqaError
 from nsqa.kg.matcher import Matcher
 from nsqa.pipelines.asking.answers import Answerer
 from nsqa.pipelines.asking.calibration import DISTILBERT, TINY_ROBERTA
-from nsqa.pipelines.asking.documents import read_documents
-from nsqa.pipelines.progress import notice, progress
+from nsqa.pipelines.documents.library import read_documents
 from nsqa.pipelines.reading.loading import load_reader, named_reader
 from nsqa.pipelines.reading.reader import Reader
-from nsqa.pipelines.training.runs import Run
-from nsqa.pipelines.workspace import Workspace
+from nsqa.pipelines.terminal import notice, progress
+from nsqa.pipelines.workspace.paths import Workspace
+from nsqa.pipelines.workspace.runs import Run
 
 PRETRAINED = (TINY_ROBERTA, DISTILBERT)  # the better one first
 COLUMNS = ("source", "question", "answer", "score", "page", "start", "end", "sentence", "note")

@@ -8,31 +8,54 @@ from pathlib import Path
 from typing import Any
 
 from nsqa.errors import NsqaError
-from nsqa.files import FORMULA, read_table, read_text
-from nsqa.pipelines.storage import replacing
+from nsqa.files import read_text
+from nsqa.pipelines.workspace.storage import replacing
+from nsqa.tables import FORMULA, SEPARATORS, column_key, read_table
 
 Rows = list[dict[str, Any]]
 
+# "question", "Research questions", "question_text"; a question itself is longer or has its mark.
+_QUESTION_COLUMN = re.compile(r"([^\W_]+[ _-]?)?questions?([ _-]?text)?:?|query", re.I)
+_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*+)"')
+
 
 def read_question_list(path: Path) -> list[str]:
-    """One question a line, or a table with a column named question."""
-
-    def columns(row: list[str]) -> list[int]:
-        return [
-            n for n, cell in enumerate(row) if cell.strip().lower() in ("question", "questions")
-        ]
-
+    """The distinct questions of a file: one a line, or a table with a column of questions."""
     text = read_text(path)
-    table = read_table(io.StringIO(text, ""), str(path), lambda row: bool(columns(row)))
-    rows = [row for _, row in table]
-    if rows and len(rows[0]) > 1:
-        lines = [cell for row in rows[1:] for cell in row[columns(rows[0])[0] :][:1]]
+    table = read_table(text, path, lambda cells: len(cells) > 1 and bool(_question_columns(cells)))
+    if table and not any("?" in line for line in table.title):
+        named = _question_columns(table.rows[0].cells)
+        if (at := table.column(["question"] if len(named) > 1 else named)) is None:
+            raise NsqaError(f"{path} has several columns of questions. Name one `question`.")
+        listed = [cells[at] for _, cells in table.body() if at < len(cells)]
     else:
-        lines = [",".join(row) for row in rows[1:]] or text.splitlines()
-    questions = [line.strip().strip('"') for line in lines if any(map(str.isalnum, line))]
+        listed = _lines(text, path)
+    questions = [question.strip() for question in listed if any(map(str.isalnum, question))]
     if not (questions := [question for question in questions if not question.startswith("#")]):
         raise NsqaError(f"{path} has no questions. Write one on each line.")
     return list(dict.fromkeys(questions))
+
+
+def _question_columns(cells: list[str]) -> list[str]:
+    return [column_key(cell) for cell in cells if _QUESTION_COLUMN.fullmatch(cell.strip())]
+
+
+def _lines(text: str, path: Path) -> list[str]:
+    """The lines as typed, below any header. A spreadsheet's quotes around a whole line go."""
+    lines = [line.strip().rstrip(SEPARATORS) for line in text.splitlines()]
+    cells = [
+        quoted[1].replace('""', '"') if (quoted := _QUOTED_CELL.fullmatch(line)) else line
+        for line in lines
+    ]
+    for number, line in enumerate(cells):
+        if _question_columns([line]) and not any("?" in title for title in cells[:number]):
+            return cells[number + 1 :]
+        if re.search(rf'^\d+[{SEPARATORS}]\S|\?"?[{SEPARATORS}]\S|\S\t+\S.*\t', line):
+            raise NsqaError(
+                f"{path}, line {number + 1} has several cells, and no column is named `question`. "
+                "Add a header, or write one question on each line."
+            )
+    return cells
 
 
 def as_csv(rows: Rows) -> str:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import requests
 
 from nsqa.errors import NsqaError
-from nsqa.pipelines.progress import notice, progress
-from nsqa.pipelines.storage import locked
+from nsqa.pipelines.terminal import notice, progress
+from nsqa.pipelines.workspace.storage import locked
 
 TIMEOUTS = (10, 60)  # seconds to connect, and between bytes
 ATTEMPTS = 4

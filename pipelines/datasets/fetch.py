@@ -6,7 +6,7 @@ from typing import Any
 
 from nsqa.errors import NsqaError
 from nsqa.pipelines.datasets.download import Download, download
-from nsqa.pipelines.workspace import Workspace
+from nsqa.pipelines.workspace.paths import Workspace
 
 _SQUAD = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
 DOWNLOADS = {
@@ -61,7 +61,7 @@ def fetch(workspace: Workspace, name: str) -> dict[str, Any]:
             from nsqa.pipelines.datasets.vector_import import import_vectors
 
             return import_vectors(workspace, str(path))
-        from nsqa.pipelines.graphs import add_to_graph
+        from nsqa.pipelines.graphs.build import add_to_graph
 
         return add_to_graph(workspace, **{"dump" if name == "conceptnet" else name: path})
     except NsqaError as error:

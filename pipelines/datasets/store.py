@@ -15,19 +15,19 @@ import pyarrow.parquet as pq
 from nsqa.errors import NsqaError
 from nsqa.pipelines.datasets import scholarlyread
 from nsqa.pipelines.datasets.formats import read_questions
+from nsqa.pipelines.datasets.offsets import locate
 from nsqa.pipelines.datasets.questions import (
+    LONGEST_QUESTION,
     NOT_FOUND,
     Question,
     Unusable,
-    locate,
     text_key,
     with_distinct_ids,
 )
-from nsqa.pipelines.storage import FORMAT, hash64, locked, parse_manifest, replacing
-from nsqa.pipelines.workspace import DEV, TRAIN, Workspace
+from nsqa.pipelines.workspace.paths import DEV, TRAIN, Workspace
+from nsqa.pipelines.workspace.storage import FORMAT, hash64, locked, parse_manifest, replacing
 
 LONGEST_CONTEXT = 2_000_000
-LONGEST_QUESTION = 2_000
 GROUP_ROWS = 1024
 GROUP_CHARACTERS = 2_000_000
 
@@ -123,7 +123,7 @@ def _checked(
         if isinstance(entry, Unusable):
             left_out[entry.reason].append(entry.id)
             continue
-        name, context, question, given = entry
+        name, context, question, given, _ = entry
         if len(context) > LONGEST_CONTEXT:
             left_out[f"context over {LONGEST_CONTEXT:,} characters"].append(name)
             continue

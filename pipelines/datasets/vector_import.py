@@ -13,11 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nsqa.errors import NsqaError
-from nsqa.files import open_text
+from nsqa.files import open_bytes, read_lines
 from nsqa.pipelines.datasets.vectors import KEYS, TABLE
-from nsqa.pipelines.progress import progress
-from nsqa.pipelines.storage import MANIFEST, hash64, replacing_folder, write_manifest
-from nsqa.pipelines.workspace import Workspace
+from nsqa.pipelines.terminal import progress
+from nsqa.pipelines.workspace.paths import Workspace
+from nsqa.pipelines.workspace.storage import MANIFEST, hash64, replacing_folder, write_manifest
 
 LINES_AT_ONCE = 4096
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -58,9 +58,10 @@ def import_vectors(workspace: Workspace, source: str) -> dict[str, Any]:
 
 
 def _text_blocks(path: Path) -> Iterator[Block]:
-    with open_text(path) as file:
+    with open_bytes(path) as file:
         numbered = (
-            (n, line.rstrip(" \t\r\n").replace("\t", " ")) for n, line in enumerate(file, 1)
+            (n, line.rstrip(" \t\r\n").replace("\t", " "))
+            for n, line in enumerate((b.decode() for b in read_lines(file, path)), 1)
         )
         lines = (entry for entry in numbered if entry[1])
         head = list(islice(lines, 100))

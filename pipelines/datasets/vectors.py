@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 
 from nsqa.errors import NsqaError
-from nsqa.pipelines.storage import MANIFEST, current_folder, hash64, read_manifest
-from nsqa.pipelines.workspace import Workspace
+from nsqa.pipelines.workspace.paths import Workspace
+from nsqa.pipelines.workspace.storage import MANIFEST, current_folder, hash64, read_manifest
 
 TABLE, KEYS = "table.f16", "keys.npy"
 _MEND = "Run `nsqa data vectors PATH`."

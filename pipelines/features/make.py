@@ -16,8 +16,9 @@ from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.features.schema import shard_name
 from nsqa.pipelines.features.shards import held_out_keys
 from nsqa.pipelines.features.workers import make_locally, make_on_ray
-from nsqa.pipelines.progress import counted, notice, progress
-from nsqa.pipelines.storage import (
+from nsqa.pipelines.terminal import counted, notice, progress
+from nsqa.pipelines.workspace.paths import TRAIN, Workspace
+from nsqa.pipelines.workspace.storage import (
     MANIFEST,
     fingerprint,
     replacing,
@@ -25,7 +26,6 @@ from nsqa.pipelines.storage import (
     write_json,
     write_manifest,
 )
-from nsqa.pipelines.workspace import TRAIN, Workspace
 
 VARIANTS = 12
 UNLINKED_SHOWN = 20

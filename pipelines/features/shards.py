@@ -15,8 +15,8 @@ from nsqa.errors import NsqaError
 from nsqa.kg.relations import RELATIONS, WORDS_VERSION
 from nsqa.pipelines.datasets.store import open_split
 from nsqa.pipelines.features.schema import LINKS, ROW_GROUP, shard_name
-from nsqa.pipelines.storage import MANIFEST, current_folder, read_manifest
-from nsqa.pipelines.workspace import BENCH, TRAIN, Workspace
+from nsqa.pipelines.workspace.paths import BENCH, TRAIN, Workspace
+from nsqa.pipelines.workspace.storage import MANIFEST, current_folder, read_manifest
 
 FULL_STOP = "."  # ends a sentence; those of abbreviations and numbers are inside their tokens
 # Read as they are stored, since spelling them out only to number them again is slow.

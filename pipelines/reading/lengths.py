@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from nsqa.pipelines.scoring import answer_words
+from nsqa.pipelines.evaluation.scores import answer_words
 
 LENGTHS = 10  # answers of 0, 1, ... and 9 or more words
 PRIOR_ANSWERS = 30  # so that a small dev split shifts little

@@ -8,15 +8,15 @@ from safetensors.torch import save
 
 from nsqa.errors import NsqaError
 from nsqa.kg.relations import RELATIONS, WORDS_VERSION
-from nsqa.model.bidaf import BiDAF
-from nsqa.model.logic import RuleLayer
+from nsqa.model.logic.layer import RuleLayer
+from nsqa.model.readers.bidaf import BiDAF
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.reading.reader import Reader, best_device
 from nsqa.pipelines.reading.words import WordBatcher
-from nsqa.pipelines.storage import replacing
-from nsqa.pipelines.training.runs import Run
 from nsqa.pipelines.training.settings import Settings
-from nsqa.pipelines.workspace import Workspace
+from nsqa.pipelines.workspace.paths import Workspace
+from nsqa.pipelines.workspace.runs import Run
+from nsqa.pipelines.workspace.storage import replacing
 
 
 def new_reader(

@@ -11,9 +11,9 @@ from safetensors import SafetensorError
 
 from nsqa.errors import NsqaError
 from nsqa.kg.relations import RELATIONS
-from nsqa.model.batch import PieceBatch
-from nsqa.model.logic import RuleLayer
-from nsqa.model.spans import windows
+from nsqa.model.logic.layer import RuleLayer
+from nsqa.model.readers.batch import PieceBatch
+from nsqa.model.readers.spans import windows
 from nsqa.pipelines.features.shards import Example
 from nsqa.pipelines.reading.reader import Batcher, Reader, best_device, has_bfloat16, rounded
 from nsqa.pipelines.training.settings import Settings
@@ -23,7 +23,7 @@ try:
     from huggingface_hub import try_to_load_from_cache
     from transformers import AutoConfig, AutoModelForQuestionAnswering, AutoTokenizer
 
-    from nsqa.model.transformer import STEERED, TransformerReader
+    from nsqa.model.readers.transformer import STEERED, TransformerReader
 except ImportError:
     raise NsqaError(
         "This reader needs transformers: install nsqa with its extra, `nsqa[transformers]`."

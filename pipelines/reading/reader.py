@@ -11,9 +11,9 @@ from torch import nn
 from torch.utils._pytree import tree_map_only
 
 from nsqa.kg.relations import RELATIONS
-from nsqa.model.batch import Links, Reading
-from nsqa.model.logic import RuleLayer
-from nsqa.model.spans import Span, best_spans
+from nsqa.model.logic.layer import RuleLayer
+from nsqa.model.readers.batch import Links, Reading
+from nsqa.model.readers.spans import Span, best_spans
 from nsqa.pipelines.features.shards import Example
 from nsqa.pipelines.reading.lengths import length_of
 from nsqa.pipelines.training.settings import Settings

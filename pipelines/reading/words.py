@@ -10,8 +10,8 @@ from zlib import crc32
 import numpy as np
 import torch
 
-from nsqa.model.batch import HASHED_WORDS, LETTERS, TRAITS, WordBatch, Words
-from nsqa.model.spans import windows
+from nsqa.model.readers.batch import HASHED_WORDS, LETTERS, TRAITS, WordBatch, Words
+from nsqa.model.readers.spans import windows
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.features.shards import FULL_STOP, Example
 from nsqa.pipelines.reading.reader import Batcher, padded, rounded

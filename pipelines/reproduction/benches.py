@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 
 from nsqa.errors import NsqaError
-from nsqa.kg.source import EDGES, Source
+from nsqa.kg.sources.source import EDGES, Source
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.features.make import make_features
 from nsqa.pipelines.features.shards import Shards
-from nsqa.pipelines.graphs import build_graph, graph_inputs, store_graph
-from nsqa.pipelines.storage import replacing
+from nsqa.pipelines.graphs.build import build_graph, graph_inputs, store_graph
 from nsqa.pipelines.training.selection import select
 from nsqa.pipelines.training.settings import Settings
-from nsqa.pipelines.workspace import BENCH, Workspace
+from nsqa.pipelines.workspace.paths import BENCH, Workspace
+from nsqa.pipelines.workspace.storage import replacing
 
 
 class Benches:

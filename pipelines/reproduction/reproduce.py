@@ -9,17 +9,17 @@ from typing import Any
 from nsqa.errors import NsqaError
 from nsqa.pipelines.datasets.store import open_split
 from nsqa.pipelines.datasets.vectors import Vectors
-from nsqa.pipelines.evaluation import evaluate
-from nsqa.pipelines.progress import notice
+from nsqa.pipelines.evaluation.evaluate import evaluate
 from nsqa.pipelines.reproduction import grid
 from nsqa.pipelines.reproduction.benches import Benches
 from nsqa.pipelines.reproduction.grid import SCHOLARLYREAD, SQUAD, Cell
 from nsqa.pipelines.reproduction.results import Outcomes, write_results
-from nsqa.pipelines.storage import fingerprint, read_json, write_json
-from nsqa.pipelines.training.runs import Run
+from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.training.settings import Settings
 from nsqa.pipelines.training.train import train
-from nsqa.pipelines.workspace import DEV, TRAIN, Workspace
+from nsqa.pipelines.workspace.paths import DEV, TRAIN, Workspace
+from nsqa.pipelines.workspace.runs import Run
+from nsqa.pipelines.workspace.storage import fingerprint, read_json, write_json
 
 SCORED = {SCHOLARLYREAD: ("test", "reworded"), SQUAD: (DEV,)}  # all but the first are optional
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from nsqa.pipelines.reproduction import grid
 from nsqa.pipelines.reproduction.grid import RECIPE, SCHOLARLYREAD, TARGET_F1, Cell
-from nsqa.pipelines.storage import replacing, write_json
+from nsqa.pipelines.workspace.storage import replacing, write_json
 
 Outcomes = dict[Cell, dict[str, Any]]
 Row = dict[str, Any]

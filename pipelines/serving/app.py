@@ -17,8 +17,8 @@ from nsqa.errors import NsqaError
 from nsqa.kg.graph import Neighbour
 from nsqa.kg.matcher import MOST_LINKS, Relations
 from nsqa.kg.paths import Step, find_path
-from nsqa.pipelines.asking.documents import Document
-from nsqa.pipelines.asking.pdf import pdf_text
+from nsqa.pipelines.documents.library import Document
+from nsqa.pipelines.documents.pdf import pdf_text
 from nsqa.pipelines.serving import messages
 from nsqa.pipelines.serving.guard import Guard
 from nsqa.pipelines.serving.messages import Answer, Asked, Batch, TextPair

@@ -31,7 +31,7 @@ class Batch(_Request):
     batch: Annotated[list[TextPair], Field(max_length=MOST_PAIRS)]
 
     @model_validator(mode="after")
-    def _is_small_enough(self) -> "Batch":
+    def _is_small_enough(self) -> Batch:
         if sum(len(pair.context) + len(pair.question) for pair in self.batch) > BATCH_CHARACTERS:
             raise ValueError(f"A batch may have at most {BATCH_CHARACTERS:,} characters")
         return self

@@ -3,8 +3,8 @@
 import socket
 
 from nsqa.errors import NsqaError
-from nsqa.pipelines.progress import notice
-from nsqa.pipelines.workspace import Workspace
+from nsqa.pipelines.terminal import notice
+from nsqa.pipelines.workspace.paths import Workspace
 
 try:
     import uvicorn

@@ -7,9 +7,9 @@ from nsqa.errors import NsqaError
 from nsqa.kg.graph import Graph
 from nsqa.kg.matcher import Matcher
 from nsqa.pipelines.asking.calibration import TINY_ROBERTA
-from nsqa.pipelines.progress import notice
-from nsqa.pipelines.training.runs import Run
-from nsqa.pipelines.workspace import Workspace
+from nsqa.pipelines.terminal import notice
+from nsqa.pipelines.workspace.paths import Workspace
+from nsqa.pipelines.workspace.runs import Run
 
 if TYPE_CHECKING:
     from nsqa.pipelines.reading.reader import Reader

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from nsqa.model.spans import span_loss
+from nsqa.model.readers.spans import span_loss
 from nsqa.pipelines.reading.reader import has_bfloat16, on_device
 from nsqa.pipelines.training.loader import Step
 from nsqa.pipelines.training.settings import Settings

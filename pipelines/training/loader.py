@@ -12,7 +12,7 @@ from torch.utils.data import IterableDataset, get_worker_info
 
 from nsqa.errors import NsqaError
 from nsqa.kg.relations import CODES
-from nsqa.model.spans import NO_ANSWER
+from nsqa.model.readers.spans import NO_ANSWER
 from nsqa.pipelines.features.schema import LINKS
 from nsqa.pipelines.features.shards import FULL_STOP, Example, examples
 from nsqa.pipelines.reading.reader import Batcher, rounded

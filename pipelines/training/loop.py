@@ -9,18 +9,18 @@ from typing import Any
 from torch.utils.data import DataLoader
 
 from nsqa.errors import NsqaError
-from nsqa.pipelines.evaluation import predict
+from nsqa.pipelines.evaluation.evaluate import predict
+from nsqa.pipelines.evaluation.scores import summarise
 from nsqa.pipelines.features.shards import examples
-from nsqa.pipelines.progress import notice, progress
 from nsqa.pipelines.reading.loading import read_tensors, write_tensors
 from nsqa.pipelines.reading.reader import Reader
-from nsqa.pipelines.scoring import summarise
-from nsqa.pipelines.storage import hash64, replacing, write_json
+from nsqa.pipelines.terminal import notice, progress
 from nsqa.pipelines.training.learner import Learner
 from nsqa.pipelines.training.loader import Epoch
 from nsqa.pipelines.training.processes import Processes
-from nsqa.pipelines.training.runs import Run, best_epoch
 from nsqa.pipelines.training.selection import Selection
+from nsqa.pipelines.workspace.runs import Run, best_epoch
+from nsqa.pipelines.workspace.storage import hash64, replacing, write_json
 
 STEPS_BETWEEN_CHECKS = 50
 

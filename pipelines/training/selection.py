@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from nsqa.errors import NsqaError
 from nsqa.pipelines.features.shards import Shards, held_out_keys
-from nsqa.pipelines.progress import notice
-from nsqa.pipelines.storage import fingerprint
+from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.training.settings import Settings
-from nsqa.pipelines.workspace import DEV, TRAIN, Workspace
+from nsqa.pipelines.workspace.paths import DEV, TRAIN, Workspace
+from nsqa.pipelines.workspace.storage import fingerprint
 
 HELD_OUT_SHARE = 0.05
 MOST_HELD_OUT = 200

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from nsqa.errors import NsqaError
-from nsqa.files import read_text
+from nsqa.files import read_settings_text
 from nsqa.kg.relations import RELATIONS
 
 
@@ -116,7 +116,7 @@ def _checked(name: str, value: Any) -> Any:
 def read_config(path: Path) -> dict[str, Any]:
     """Settings from a TOML file. A rule file that it names is looked for beside it first."""
     try:
-        given = tomllib.loads(read_text(path))
+        given = tomllib.loads(read_settings_text(path))
     except tomllib.TOMLDecodeError as error:
         raise NsqaError(f"{path} is not TOML ({error}). Write lines such as seed = 1.") from None
     given = {key.lower().replace("-", "_"): value for key, value in given.items()}

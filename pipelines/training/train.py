@@ -9,21 +9,21 @@ from typing import Any
 import torch
 
 from nsqa.errors import NsqaError
-from nsqa.files import read_text
+from nsqa.files import read_settings_text
 from nsqa.kg.relations import RELATIONS, WORDS_VERSION
-from nsqa.model.rules import BUILT_IN
+from nsqa.model.logic.rules import BUILT_IN
 from nsqa.pipelines.datasets.vectors import Vectors
-from nsqa.pipelines.progress import notice
 from nsqa.pipelines.reading.lengths import length_shift
 from nsqa.pipelines.reading.loading import new_reader, vectors_of
 from nsqa.pipelines.reading.reader import Reader
-from nsqa.pipelines.storage import locked, write_manifest
+from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.training.loop import Loop
 from nsqa.pipelines.training.processes import joined
-from nsqa.pipelines.training.runs import Run
 from nsqa.pipelines.training.selection import Group, Selection, select
 from nsqa.pipelines.training.settings import Settings
-from nsqa.pipelines.workspace import TRAIN, Workspace
+from nsqa.pipelines.workspace.paths import TRAIN, Workspace
+from nsqa.pipelines.workspace.runs import Run
+from nsqa.pipelines.workspace.storage import locked, write_manifest
 
 CUDA_WORKERS = 2
 
@@ -106,7 +106,7 @@ def _rule_text(rule: str) -> str:
         return BUILT_IN[rule.lower()]
     if not Path(rule).is_file():
         raise NsqaError(f"The rule {rule!r} is not one of {', '.join(BUILT_IN)}, nor a file.")
-    text = read_text(Path(rule))
+    text = read_settings_text(Path(rule))
     if not any("->" in line.partition("#")[0].replace("<->", "") for line in text.splitlines()):
         raise NsqaError(f"{rule} has no rule such as `related -> aligned @ 2`. Add one.")
     return text

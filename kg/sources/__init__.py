@@ -1,0 +1,1 @@
+"""Each source of edges, read into one record."""

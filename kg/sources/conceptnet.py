@@ -1,0 +1,188 @@
+"""English edges from a ConceptNet dump.
+
+One thread unpacks the file. Two more sift each block by the first bytes of its rows, so that only
+the few rows in a hundred that can be wanted are ever parsed.
+"""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nsqa.errors import NsqaError
+from nsqa.files import open_bytes
+from nsqa.kg.sources.source import EDGES, Source
+
+DEFAULT_RELATIONS = {
+    "Synonym": "synonym",
+    "IsA": "is_a",
+    "InstanceOf": "is_a",
+    "MannerOf": "is_a",
+    "Antonym": "distinct",
+    "DistinctFrom": "distinct",
+}
+FURTHER_RELATIONS = dict.fromkeys(["DerivedFrom", "FormOf"], "derived") | dict.fromkeys(
+    """
+    RelatedTo SimilarTo PartOf HasA UsedFor CapableOf AtLocation Causes HasSubevent
+    HasFirstSubevent HasLastSubevent HasPrerequisite HasProperty MotivatedByGoal ObstructedBy
+    Desires CreatedBy SymbolOf DefinedAs LocatedNear HasContext EtymologicallyRelatedTo
+    EtymologicallyDerivedFrom CausesDesire MadeOf ReceivesAction Entails
+    """.split(),  # noqa: SIM905
+    "associated",
+)
+
+BLOCK = 1 << 21
+LONGEST_ROW = 1 << 20
+BLOCKS_IN_FLIGHT = 6
+_ROW_START = b"/a/[/r/"
+_FIELDS = pa.schema([(name, pa.string()) for name in ("relation", "head", "tail", "details")])
+
+# WordNet's edges weigh 2 in the dump, which is taken as certain.
+_PARSE = """
+    SELECT split_part(head, '/', 4) AS head, $types[list_position($names, relation)] AS relation,
+           split_part(tail, '/', 4) AS tail, least(weight / 2, 1)::FLOAT AS weight,
+           'conceptnet' || coalesce(':' || dataset, '') AS source
+    FROM (SELECT *, try_cast(found[1] AS DOUBLE) AS weight, found[2] AS dataset
+          FROM (SELECT *, try(json_extract_string(details, ['weight', 'dataset'])) AS found
+                FROM fields))
+    WHERE weight > 0 AND isfinite(weight)
+"""
+
+
+def read_conceptnet(
+    path: Path, further: Iterable[str] = (), advance: Callable[[int], None] = lambda size: None
+) -> Source:
+    """Read the default relations and `further` ones, telling `advance` the bytes unpacked."""
+    relations = DEFAULT_RELATIONS | dict(map(_further_relation, further))
+    tables, left_out = [_FIELDS.empty_table()], Counter[str]()
+    with open_bytes(path) as file:
+        for table, counts in _sifted(file, path, list(relations), advance):
+            tables.append(table)
+            left_out += counts
+            if left_out.keys() <= {"malformed", "empty"} and not any(map(len, tables)):
+                raise _no_dump(path)
+    fields = pa.concat_tables(tables)
+    if not left_out and not fields:
+        raise _no_dump(path)
+    with duckdb.connect() as db:
+        db.register("fields", fields)
+        names = [f"/r/{name}" for name in relations]
+        parsed = db.sql(_PARSE, params={"names": names, "types": list(relations.values())})
+        edges = parsed.to_arrow_table().cast(EDGES)
+    if not edges:
+        raise NsqaError(
+            f"{path} has no English-to-English edges of the relations {', '.join(relations)}. "
+            "Get the whole dump with `nsqa data fetch conceptnet`."
+        )
+    return Source(edges, left_out + Counter({"no positive weight": len(fields) - len(edges)}))
+
+
+def _further_relation(name: str) -> tuple[str, str]:
+    for known, relation in (DEFAULT_RELATIONS | FURTHER_RELATIONS).items():
+        if known.lower() == name.removeprefix("/r/").lower():
+            return known, relation
+    raise NsqaError(f"Unknown relation {name!r}. Choose from {', '.join(FURTHER_RELATIONS)}.")
+
+
+def _no_dump(path: Path) -> NsqaError:
+    return NsqaError(
+        f"{path} is not a ConceptNet dump, whose rows are five tab-separated fields starting with "
+        "/a/[/r/. Get one with `nsqa data fetch conceptnet`."
+    )
+
+
+def _sifted(
+    file: Any, path: Path, relations: list[str], advance: Callable[[int], None]
+) -> Iterator[tuple[pa.Table, Counter[str]]]:
+    pending: deque[Future[tuple[pa.Table, Counter[str]]]] = deque()
+    # Buffers are used again, as fresh memory costs a page fault every 4 kB.
+    buffers = [np.zeros(BLOCK + LONGEST_ROW + 64, np.uint8) for _ in range(BLOCKS_IN_FLIGHT)]
+    with ThreadPoolExecutor(2) as sifter:
+        for buffer in cycle(buffers):
+            if len(pending) == len(buffers):
+                yield pending.popleft().result()
+            if not (size := _fill(buffer, file, path)):
+                break
+            pending.append(sifter.submit(_sift, buffer, size, relations))
+            advance(size)
+        yield from (future.result() for future in pending)
+
+
+def _fill(buffer: np.ndarray, file: Any, path: Path) -> int:
+    """Read whole rows into the buffer and return their size."""
+    view = memoryview(buffer.data)
+    size: int = file.readinto(view[:BLOCK])
+    if not size:
+        return 0
+    rest = file.readline(LONGEST_ROW)
+    if len(rest) == LONGEST_ROW:
+        raise _no_dump(path)
+    view[size : size + len(rest)] = rest
+    size += len(rest)
+    if view[size - 1] != ord("\n"):
+        last_row = bytes(view[:size]).rpartition(b"\n")[2].rstrip()
+        if last_row.startswith(b"/") and not last_row.endswith(b"}"):
+            raise EOFError
+        view[size] = ord("\n")
+        size += 1
+    return size
+
+
+def _sift(buffer: np.ndarray, size: int, relations: list[str]) -> tuple[pa.Table, Counter[str]]:
+    """A block's English rows of the wanted relations, and counts of the others."""
+    bounds = np.concatenate(([0], np.flatnonzero(buffer[:size] == ord("\n")) + 1))
+    starts = bounds[:-1]
+    # The eight bytes at every offset, as one number, so that one comparison tests a prefix.
+    eights = np.ndarray(len(buffer) - 7, "<u8", buffer.data, strides=(1,))
+
+    def begin_with(at: np.ndarray, prefix: bytes) -> np.ndarray:
+        for skip in range(0, len(prefix), 8):
+            piece = prefix[skip : skip + 8]
+            mask, value = (1 << 8 * len(piece)) - 1, int.from_bytes(piece, "little")
+            at = at[eights[at + skip] & np.uint64(mask) == np.uint64(value)]
+        return at
+
+    usual = begin_with(starts, _ROW_START)
+    # Rows with an unusual first field are parsed in full.
+    chosen = [starts[:0] if len(usual) == len(starts) else np.setdiff1d(starts, usual)]
+    left_out = Counter({"other relation": len(usual)})
+    initials = buffer[usual + len(_ROW_START)]
+    for name in relations:
+        if len(rows := usual[initials == ord(name[0])]):
+            rows = begin_with(rows + len(_ROW_START), f"{name}/,".encode())
+            english = begin_with(rows + len(name) + 2, b"/c/en/")
+            left_out["other relation"] -= len(rows)
+            left_out["not English"] += len(rows) - len(english)
+            chosen.append(english - len(_ROW_START) - len(name) - 2)
+    picked = np.searchsorted(starts, np.concatenate(chosen))
+    if not len(picked):
+        return _FIELDS.empty_table(), left_out
+    data = [None, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(buffer)]
+    lines = pa.Array.from_buffers(pa.binary(), len(starts), data).take(picked)
+    return _parse(lines, relations, left_out), left_out
+
+
+def _parse(lines: pa.Array, relations: list[str], left_out: Counter[str]) -> pa.Table:
+    def keep(rows: Any, wanted: pa.Array, reason: str) -> Any:
+        left_out[reason] += wanted.false_count
+        return rows.filter(wanted) if wanted.false_count else rows
+
+    lines = keep(lines, pc.greater(pc.binary_length(lines), len("\r\n")), "empty")
+    rows = pc.split_pattern(lines, "\t")
+    rows = keep(rows, pc.equal(pc.list_value_length(rows), 5), "malformed")
+    rows = keep(rows, pc.starts_with(pc.list_element(rows, 1), "/r/"), "malformed")
+    names = pa.array([f"/r/{name}".encode() for name in relations])
+    rows = keep(rows, pc.is_in(pc.list_element(rows, 1), names), "other relation")
+    for end in (3, 2):
+        rows = keep(rows, pc.starts_with(pc.list_element(rows, end), "/c/en/"), "not English")
+    try:
+        return pa.table([pc.list_element(rows, at) for at in range(1, 5)], schema=_FIELDS)
+    except pa.ArrowInvalid:
+        raise NsqaError("The dump is not UTF-8 text. Download it again.") from None

@@ -1,0 +1,95 @@
+"""The one tokeniser, and what counts as a content word."""
+
+import re
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from spacy.lang.en import English
+from spacy.tokenizer import Tokenizer
+from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
+from spacy.vocab import Vocab
+
+from nsqa.kg.text.normalise import JOINERS, fold, lemma
+
+# Closed classes only. spaCy's stop list would also lose "first", "two", "less" and "call".
+FUNCTION_WORDS = frozenset(
+    """
+    a an the this that these those each every either neither any some such both all another
+    i me my mine myself we us our ours ourselves you your yours he him his himself she her hers
+    herself it its itself they them their theirs themselves
+    what which who whom whose when where why how whether whereas while
+    am is are was were be been being do does did doing have has had having
+    can could may might must shall should will would ca wo
+    and or but nor if then than so as because although though however thus therefore also
+    of in on at to for from by with without into onto upon about over under between among
+    through throughout during against via per within across along toward towards
+    not no there here very too 's 're 've 'll 'd 'm n't
+    """.split()  # noqa: SIM905
+)
+
+# spaCy takes quadratic time over a run without spaces, so long runs are cut.
+_CHUNK = re.compile(r"\S{1,256}")
+_ALWAYS_SPLIT = rf"[{re.escape(JOINERS)}–—/()\[\];]"
+_MOST_STRINGS = 50_000
+
+
+class Word(NamedTuple):
+    text: str
+    lemma: str
+    is_content: bool
+
+
+class Tokens(NamedTuple):
+    words: list[Word]
+    starts: list[int]
+
+
+def tokenise(text: str) -> Tokens:
+    """The words and marks of a text, with their character offsets. White space is no token."""
+    words: list[Word] = []
+    starts: list[int] = []
+    for chunk in _CHUNK.finditer(text):
+        at = chunk.start()
+        for word in _split(chunk.group()):
+            words.append(word)
+            starts.append(at)
+            at += len(word.text)
+    return Tokens(words, starts)
+
+
+@lru_cache(maxsize=1 << 16)
+def _split(chunk: str) -> tuple[Word, ...]:
+    if chunk.isascii() and chunk.isalpha():  # no rule splits these
+        return (_word(chunk),)
+    tokenizer = _tokenizer()
+    if len(tokenizer.vocab.strings) > _MOST_STRINGS:
+        # spaCy keeps every string it has seen.
+        _tokenizer.cache_clear()
+    return tuple(_word(token.text) for token in tokenizer(chunk))
+
+
+@lru_cache(maxsize=1 << 16)
+def _word(text: str) -> Word:
+    is_acronym = len(text) > 1 and text.isalpha() and text.isupper()  # US, IT, WHO
+    is_open_class = is_acronym or fold(text) not in FUNCTION_WORDS
+    return Word(text, lemma(text), is_open_class and any(map(str.isalnum, text)))
+
+
+@cache
+def _tokenizer() -> Tokenizer:
+    english = English.Defaults
+    # Without the rule that splits units from numbers, "3G" is one token.
+    suffixes = [rule for rule in english.suffixes or () if "km" not in str(rule)]
+    # Contractions stay; "id", "wed" and "cannot" are words, and "8)" is no smiley here.
+    rules = {
+        text: tokens
+        for text, tokens in english.tokenizer_exceptions.items()
+        if re.fullmatch(r"[A-Za-z.'’]+", text) and not text.isalpha()
+    }
+    return Tokenizer(
+        Vocab(),
+        rules=rules,
+        prefix_search=compile_prefix_regex([*(english.prefixes or ()), _ALWAYS_SPLIT]).search,
+        suffix_search=compile_suffix_regex([*suffixes, _ALWAYS_SPLIT]).search,
+        infix_finditer=compile_infix_regex([*(english.infixes or ()), _ALWAYS_SPLIT]).finditer,
+    )

@@ -1,0 +1,1 @@
+"""The reader protocol, its two kinds, and the search for spans."""

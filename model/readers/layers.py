@@ -1,0 +1,89 @@
+"""BiDAF's building blocks. None of them lets padding or other examples change a result."""
+
+import torch
+from torch import Tensor, nn
+
+from nsqa.model.readers.batch import HASHED_WORDS, TRAITS, Words
+
+
+class SequenceDropout(nn.Dropout):
+    """One mask for all the tokens of a sequence; drawing one for each takes a fifth of a step."""
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        if not (self.training and self.p):
+            return tokens
+        return tokens * super().forward(torch.ones_like(tokens[:, :1]))
+
+
+def reversal(mask: Tensor) -> Tensor:
+    """[B * T] the order that turns each sequence round and leaves its padding at the end."""
+    count, length = mask.shape
+    steps = torch.arange(length, device=mask.device)
+    within = torch.where(mask, mask.sum(1, keepdim=True) - 1 - steps, steps)
+    return (within + length * torch.arange(count, device=mask.device)[:, None]).flatten()
+
+
+class BiLSTM(nn.Module):
+    """Equal to a packed bidirectional LSTM, but packing would turn off the fused CPU kernels."""
+
+    def __init__(self, size: int, hidden: int) -> None:
+        super().__init__()
+        self.ahead = nn.LSTM(size, hidden, batch_first=True)
+        self.back = nn.LSTM(size, hidden, batch_first=True)
+
+    def forward(self, tokens: Tensor, reverse: Tensor) -> Tensor:
+        def turned(values: Tensor) -> Tensor:
+            return values.flatten(0, 1).index_select(0, reverse).view(values.shape)
+
+        return torch.cat((self.ahead(tokens)[0], turned(self.back(turned(tokens))[0])), -1)
+
+
+class Highway(nn.Module):
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.linear = nn.Linear(size, 2 * size)
+
+    def forward(self, words: Tensor) -> Tensor:
+        change, gate = self.linear(words).chunk(2, -1)
+        return words + gate.sigmoid() * (change.relu() - words)
+
+
+class WordEmbedder(nn.Module):
+    """Each distinct word, once: its vector, and its letters or else its ending and shape."""
+
+    def __init__(self, vector_size: int, hidden: int, letters: bool) -> None:
+        super().__init__()
+        self.project = nn.Linear(vector_size, hidden) if vector_size else None
+        self.table = None if vector_size else nn.Embedding(HASHED_WORDS, hidden)
+        self.letters = nn.Embedding(256, 20) if letters else None
+        self.convolve = nn.Conv1d(20, hidden, 7) if letters else None
+        self.traits = None if letters else nn.Embedding(TRAITS, hidden // 4)
+        self.size = hidden + (hidden if letters else 2 * (hidden // 4))
+        self.highways = nn.Sequential(Highway(self.size), Highway(self.size))
+        for table in filter(None, (self.table, self.traits)):
+            nn.init.normal_(table.weight, std=0.1)
+
+    def forward(self, words: Words) -> Tensor:
+        parts = []
+        if self.project:
+            parts.append(self.project(words.vectors.float()))
+        if self.table:
+            parts.append(self.table(words.traits[:, 2]))
+        if self.letters and self.convolve:
+            parts.append(self.convolve(self.letters(words.letters).mT).max(-1).values.relu())
+        if self.traits:
+            parts.append(self.traits(words.traits[:, :2]).flatten(1))
+        return self.highways(torch.cat(parts, -1))
+
+
+class Trilinear(nn.Module):
+    """w · [c, q, c * q] for every pair of tokens, without building the pairs."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.linear = nn.Linear(3 * size, 1)
+
+    def forward(self, context: Tensor, question: Tensor) -> Tensor:
+        of_context, of_question, of_both = self.linear.weight.view(3, -1)
+        scores = context @ (question * of_both + of_context).mT
+        return scores + (question @ of_question + self.linear.bias)[:, None]

@@ -1,0 +1,63 @@
+"""Windows, the loss and span search, for every reader."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from nsqa.model.readers.batch import MASKED, Reading
+
+LONGEST_ANSWER = 30
+NO_ANSWER = -1
+
+
+class Span(NamedTuple):
+    score: float  # above 0, it beats "no answer here"
+    first: int
+    last: int
+    chance: float  # among the window's spans and no answer
+
+
+def windows(costs: np.ndarray, room: int) -> Iterator[tuple[int, int]]:
+    """Runs of tokens that each cost at most `room`, overlap by a third and leave no token out."""
+    totals = np.concatenate(([0], np.cumsum(costs)))
+    start = end = 0
+    while end < len(costs):
+        end = max(int(totals.searchsorted(totals[start] + room, "right")) - 1, end + 1)
+        start = max(start, min(int(totals.searchsorted(totals[end] - room)), end - 1))
+        yield start, end
+        start = max(int(totals.searchsorted(totals[end] - room // 3)), start + 1)
+
+
+def _with_no_answer(reading: Reading) -> Tensor:
+    """[B, 1 + C, 2] start and end logits, after those of no answer."""
+    return F.pad(torch.stack((reading.start, reading.end), -1).float(), (0, 0, 1, 0))
+
+
+def span_loss(reading: Reading, targets: Tensor) -> Tensor:
+    """[B] negative log likelihoods of targets [B, 2], which may be NO_ANSWER."""
+    return F.cross_entropy(_with_no_answer(reading), targets + 1, reduction="none").sum(-1)
+
+
+def best_spans(reading: Reading, count: int = 1, apart: bool = False) -> list[list[Span]]:
+    """Each example's best spans, the best first; if `apart`, none overlaps a better one."""
+    ends = F.pad(reading.end.float(), (0, LONGEST_ANSWER - 1), value=MASKED)
+    scores = (reading.start.float()[:, :, None] + ends.unfold(1, LONGEST_ANSWER, 1)).flatten(1)
+    places = torch.arange(scores.size(1), device=scores.device)
+    firsts = places // LONGEST_ANSWER
+    lasts = firsts + places % LONGEST_ANSWER
+    total = _with_no_answer(reading).logsumexp(1).sum(-1, keepdim=True)
+    rounds = []
+    for _ in range(count if apart else 1):
+        best, at = scores.topk(1 if apart else min(count, len(places)))
+        rounds.append((best, firsts[at], lasts[at], (best - total).exp()))
+        if apart:
+            scores = scores.masked_fill((firsts <= lasts[at]) & (lasts >= firsts[at]), MASKED)
+    columns = (torch.cat(column, 1).tolist() for column in zip(*rounds, strict=True))
+    return [
+        [span for span in map(Span, *row) if span.score > MASKED / 2]
+        for row in zip(*columns, strict=True)
+    ]

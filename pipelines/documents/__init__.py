@@ -1,0 +1,1 @@
+"""Papers, from files into text."""

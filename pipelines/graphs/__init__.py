@@ -1,0 +1,1 @@
+"""Building, changing and exporting a workspace's graph."""

@@ -1,0 +1,1 @@
+"""Paths, manifests, atomic writes and stored runs."""

@@ -1,0 +1,98 @@
+from itertools import product
+from random import Random
+from tempfile import TemporaryDirectory
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nsqa import NsqaError, Workspace
+from nsqa.kg.build import write_graph
+from nsqa.kg.relations import INVERSE
+from nsqa.kg.reword import Reworder
+from nsqa.kg.sources.source import Source
+from nsqa.kg.text.normalise import lemma
+from nsqa.kg.text.tokens import tokenise
+
+TERMS = ["cat", "dog", "animal", "run", "network", "hot"]
+texts = st.lists(st.sampled_from([*TERMS, "Cats", "running", "the", "of", ",", "3g"]), max_size=9)
+term, weight = st.sampled_from(TERMS), st.sampled_from([0.25, 0.5, 1.0])
+
+
+def matcher_of(*edges):
+    with TemporaryDirectory() as home:
+        workspace = Workspace(home)
+        write_graph(workspace.graph_file, [Source.of([(*edge, "test") for edge in edges])])
+        return workspace.matcher()
+
+
+def links(matcher, context, question):
+    found = matcher.relate(context, question)
+    c, q = found["context_tokens"], found["question_tokens"]
+    return {(c[p["context"]], p["relation"], q[p["question"]]) for p in found["pairs"]}
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(term, st.sampled_from(list(INVERSE)), term, weight)), texts, texts)
+def test_the_matrix_equals_a_plain_loop_over_token_pairs(edges, context, question):
+    context, question = " ".join(context), " ".join(question)
+    both_ways = edges + [(b, INVERSE[relation], a, w) for a, relation, b, w in edges]
+    steps = {(a, b) for a, relation, b, _ in both_ways if relation != "distinct" and a != b}
+    expected, indirect = {}, set()
+    for (c, left), (q, right) in product(
+        *(enumerate(tokenise(t).words) for t in (context, question))
+    ):
+        if not (left.is_content and right.is_content):
+            continue
+        a, b = lemma(left.text), lemma(right.text)
+        direct = [(r, w) for head, r, tail, w in both_ways if (head, tail) == (a, b)]
+        for relation, w in [("same", 1)] if a == b else direct:
+            expected[c, q, relation] = max(w, expected.get((c, q, relation), 0))
+        if a != b and not direct and any({(a, m), (m, b)} <= steps for m in TERMS):
+            indirect.add((c, q))
+
+    pairs = matcher_of(*edges).relate(context, question)["pairs"]
+    found = {(p["context"], p["question"], p["relation"]): p["weight"] for p in pairs}
+    assert len(found) == len(pairs)
+    assert {key: w for key, w in found.items() if key[2] != "indirect"} == expected
+    assert {key[:2] for key in found if key[2] == "indirect"} == indirect
+    assert all(0 < w <= 1 for w in found.values())
+
+
+@pytest.mark.parametrize("phrase", ["neural network", "Neural-Networks", "neural_network"])
+def test_phrases(phrase):
+    matcher = matcher_of(("neural network", "synonym", "connectionist model", 1))
+    found = links(matcher, "We use connectionist models, not a model.", f"Which {phrase}?")
+    assert {(c, r, lemma(q)) for c, r, q in found} == set(
+        product(["connectionist", "models"], ["synonym"], ["neural", "network"])
+    )
+
+
+@pytest.mark.parametrize("short", ["(ACO)", "ACO"])
+def test_abbreviations_that_the_text_defines(short):
+    matcher, context = matcher_of(), f"The Ant Colony Optimization {short} method works."
+    expected = {(word, "abbreviation", "ACO") for word in ("Ant", "Colony", "Optimization")}
+    assert links(matcher, context, "What is ACO?") == expected | {("ACO", "same", "ACO")}
+    assert ("ACO", "abbreviation", "ant") in links(matcher, context, "ant colony optimization?")
+    assert links(matcher, "The bee method ACO works.", "Is ACO?") == {("ACO", "same", "ACO")}
+
+
+@pytest.mark.parametrize("term", ["Alzheimer’s disease", "TCP/IP", "vitamin A", "farmers' market"])
+def test_a_term_matches_its_own_spelling_and_no_less(term):
+    matcher = matcher_of((term, "synonym", "thing", 1))
+    assert links(matcher, f"We saw {term} there.", "Thing?")
+    assert not links(matcher, "Alzheimer, TCP, vitamin C and a market.", "Thing?")
+
+
+def test_too_many_links_are_refused():
+    with pytest.raises(NsqaError, match="links"):
+        matcher_of().relate("x " * 50_000, "x " * 1000)
+
+
+def test_rewording_never_uses_a_distinct_term():
+    matcher = matcher_of(
+        ("hot", "synonym", "warm", 1), ("hot", "distinct", "cold", 1), ("warm", "is_a", "cold", 1)
+    )
+    question = matcher.analyse("What is hot today?")
+    words = {w for n in range(100) for w in Reworder(matcher).reword(question, Random(n)).split()}
+    assert "warm" in words and "cold" not in words
