@@ -146,12 +146,44 @@ def kg() -> None:
 @option("--wordnet", type=PLACE, help="WordNet's folder, an nltk_data folder or wordnet.zip.")
 @option("--glossary", "glossaries", type=FILE, multiple=True, help="CSV or TSV; repeatable.")
 @option("--relation", "relations", multiple=True, help="A further one, such as RelatedTo.")
+@option("--fresh", is_flag=True, help="Start from nothing, without the graph's other sources.")
 @reporting(graph_reports.graph)
 def kg_build(workspace: Workspace, **sources: Any) -> Any:
     """Build the graph: nsqa kg build --dump conceptnet.csv.gz"""
     from nsqa.pipelines.graphs.build import build_graph
 
     return build_graph(workspace, **sources)
+
+
+@kg.command("add")
+@argument("file", type=PLACE)
+@option("--name", help="What to call the source [from the file's name].")
+@reporting(graph_reports.graph)
+def kg_add(workspace: Workspace, file: Path, name: str | None) -> Any:
+    """Add an ontology, glossary, dump or WordNet: nsqa kg add doid.obo.gz"""
+    from nsqa.pipelines.graphs.build import add_source
+
+    return add_source(workspace, file, name)
+
+
+@kg.command("learn")
+@argument("paths", type=PLACE, nargs=-1, required=True, metavar="PATH...")
+@reporting(graph_reports.graph)
+def kg_learn(workspace: Workspace, paths: tuple[Path, ...]) -> Any:
+    """Add the terms that papers define: nsqa kg learn papers/"""
+    from nsqa.pipelines.graphs.learn import learn_terms
+
+    return learn_terms(workspace, paths)
+
+
+@kg.command("remove")
+@argument("name")
+@reporting(graph_reports.graph)
+def kg_remove(workspace: Workspace, name: str) -> Any:
+    """Remove a source that `kg stats` lists: nsqa kg remove doid"""
+    from nsqa.pipelines.graphs.build import remove_source
+
+    return remove_source(workspace, name)
 
 
 @kg.command("stats")
@@ -175,9 +207,7 @@ def kg_lookup(workspace: Workspace, term: str) -> Any:
 @reporting(graph_reports.path)
 def kg_path(workspace: Workspace, start: str, end: str) -> Any:
     """Explain how two terms connect: nsqa kg path dog animal"""
-    from nsqa.kg.paths import find_path
-
-    return find_path(workspace.graph().index(), start, end)
+    return workspace.graph().path(start, end)
 
 
 @kg.command("export")
@@ -185,7 +215,7 @@ def kg_path(workspace: Workspace, start: str, end: str) -> Any:
 @reporting(graph_reports.exported)
 def kg_export(workspace: Workspace, file: Path) -> Any:
     """Write the edges as .parquet, .csv or .graphml: nsqa kg export edges.csv"""
-    from nsqa.pipelines.graphs.build import export_graph
+    from nsqa.pipelines.graphs.export import export_graph
 
     return export_graph(workspace, file)
 
@@ -215,7 +245,7 @@ def features_make(workspace: Workspace, **options: Any) -> Any:
 @reporting(graph_reports.relations)
 def features_show(workspace: Workspace, context: str, question: str) -> Any:
     """Show one matrix: nsqa features show --context "A fast car." --question "What is quick?" """
-    return workspace.matcher().relate(context, question)
+    return workspace.matcher().relate(context, question, explain=True)
 
 
 def setting_options(command: Command) -> Command:
