@@ -15,6 +15,7 @@ import click
 from click import Choice, IntRange, argument, option
 
 from nsqa.errors import NsqaError
+from nsqa.pipelines.reports import documents as document_reports
 from nsqa.pipelines.reports import graph as graph_reports
 from nsqa.pipelines.reports import rest as reports
 from nsqa.pipelines.terminal import is_first_process
@@ -299,6 +300,16 @@ def reproduce(workspace: Workspace, **options: Any) -> Any:
     from nsqa.pipelines.reproduction.reproduce import reproduce
 
     return reproduce(workspace, **options)
+
+
+@cli.command()
+@argument("paper", type=FILE)
+@reporting(document_reports.paper)
+def read(workspace: Workspace, paper: Path) -> Any:
+    """Print a paper as Markdown: nsqa read paper.pdf"""
+    from nsqa.pipelines.documents.library import read_paper
+
+    return read_paper(paper).as_json()
 
 
 @cli.command()
