@@ -1,1 +1,1 @@
-"""Papers, from files into text."""
+"""Papers, from files into typed blocks and passages."""

@@ -1,0 +1,69 @@
+"""Telling a bibliography from prose, also from prose that cites often."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from nsqa.pipelines.documents.document import Block
+
+FEWEST_ENTRIES = 3  # of a list that has no heading
+
+HEADING = re.compile(
+    r"(?:[\dIVX]{1,4}\.?\s+)?(?:(?:supplementary|additional|selected|cited|list of)\s+)?"
+    r"(?:references?(?: list| cited| and notes)?|notes and references|bibliography"
+    r"|(?:literature|works|sources) cited|literature?)\s*[:.]?",
+    re.I,
+)
+NUMBER = re.compile(r"\[\d{1,4}\]\s*|\(?\d{1,3}[.)]\s+|\d{1,3}\s+(?=[A-Z])")
+_SURNAME = r"(?:[a-z]{2,3} ){0,2}[^\W\d_a-z][\w'’\-]+"
+_AUTHOR = re.compile(
+    rf"{_SURNAME}(?: {_SURNAME})?(?:, (?:[A-Z]\.|[A-Z]{{1,3}}[,.])| [A-Z]{{1,3}}(?:[,.]| \(?\d| et))"
+    rf"|(?:[A-Z]\.[ \-]?){{1,3}}{_SURNAME}(?:,| and | et al|\.)"
+    rf"|{_SURNAME},? (?:[A-Z]\.? )?{_SURNAME}(?:(?:,|,? and) [^.]{{3,300}})?\. \(?(?:19|20)\d\d"
+)
+_YEAR = re.compile(r"\b(?:1[89]|20)\d\d[a-z]?\b")
+_SOURCE = re.compile(
+    r"\d\s?[:;(]\s?\w?\d|\d[–\-]\d|\d, \d|\b(?:pp?\.|vol\.|doi\b|In\b|Press|arXiv|Journal|Proc)"
+)
+_OWN_VOICE = re.compile(r"\b(?:[Ww]e|[Oo]ur|found|showed|reported|were|was)\b")
+_PROSE = ("paragraph", "list_item")
+
+
+def begins_entry(text: str) -> bool:
+    """Whether a text begins as an entry of a bibliography does: with an author."""
+    number = NUMBER.match(text)
+    return bool(_AUTHOR.match(text, number.end() if number else 0, 400))
+
+
+def with_references(text: str, blocks: Sequence[Block]) -> list[Block]:
+    """The blocks, with those under a bibliography's heading, or in a run of entries, marked."""
+    marked, is_listing = [], False
+    for block in blocks:
+        if block.kind in ("heading", "paragraph") and HEADING.fullmatch(text, *block[1:3]):
+            block, is_listing = block._replace(kind="heading", level=block.level or 1), True
+        elif block.kind == "heading":
+            is_listing = False
+        elif is_listing and block.kind in _PROSE and not _is_prose(text[block.start : block.end]):
+            block = block._replace(kind="reference")
+        marked.append(block)
+    found: list[Block] = []
+    for are_entries, group in groupby(marked, lambda block: _is_entry(text, block)):
+        run = list(group)
+        is_list = are_entries and len(run) >= FEWEST_ENTRIES
+        found += [block._replace(kind="reference") for block in run] if is_list else run
+    return found
+
+
+def _is_entry(text: str, block: Block) -> bool:
+    if block.kind not in _PROSE or block.end - block.start > 1000:
+        return False
+    entry = text[block.start : block.end]
+    is_cited = begins_entry(entry) and _YEAR.search(entry) and _SOURCE.search(entry)
+    return bool(is_cited) and not _OWN_VOICE.search(entry)
+
+
+def _is_prose(entry: str) -> bool:
+    """Text may follow a bibliography without a heading of its own."""
+    if NUMBER.match(entry) or begins_entry(entry):
+        return False
+    return len(entry) > 200 and not _YEAR.search(entry) and not _SOURCE.search(entry)
