@@ -1,13 +1,16 @@
 """Reading a stored graph."""
 
-import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypedDict
+from typing import TYPE_CHECKING, Self
 
 import duckdb
 
-from nsqa.errors import NsqaError
+from nsqa.kg.database import FORMAT, attach, damaged, quoted
+from nsqa.kg.edges import Neighbour, Step, evidence
 from nsqa.kg.relations import INVERSE, RELATIONS, WORDS_VERSION
+from nsqa.kg.stats import GraphStats
 from nsqa.kg.text.normalise import spellings
 
 if TYPE_CHECKING:
@@ -15,86 +18,112 @@ if TYPE_CHECKING:
 
     from nsqa.kg.index import Index
 
-FORMAT = 1
-_REBUILD = "Run `nsqa kg build --dump FILE`."
-
-
-class Neighbour(TypedDict):
-    relation: str
-    term: str
-    weight: float
-    source: str
-
-
-def _quoted(text: str) -> str:
-    # ATTACH takes no parameters, and binding one makes DuckDB import NumPy, which slows a look-up.
-    return "'" + text.replace("'", "''").replace("\0", "") + "'"
+_IN_MEMORY = "ATTACH ':memory:' AS graph"
+_TABLES = ("terms", "links", "blocks", "evidence")
 
 
 class Graph:
     """A graph file, read-only. It stays the graph that was opened when the file is replaced."""
 
-    def __init__(self, path: Path | str) -> None:
-        if not Path(path).is_file():
-            raise NsqaError(f"There is no graph at {path}. {_REBUILD}")
-        # Attached, since `connect(path)` would share an older graph still open in this process.
-        self._db = duckdb.connect()
-        try:
-            self._db.execute(f"ATTACH {_quoted(str(Path(path).resolve()))} AS graph (READ_ONLY)")
-        except duckdb.Error as error:
-            raise NsqaError(f"The graph {path} cannot be read ({error}). {_REBUILD}") from None
-        self.stats: dict[str, Any] = json.loads(self._query("FROM graph.about")[0][0])
-        if (self.stats["format"], self.stats["words_version"]) != (FORMAT, WORDS_VERSION):
-            raise NsqaError(f"The graph {path} is from another version of nsqa. {_REBUILD}")
-        self.fingerprint: str = self.stats["fingerprint"]
+    def __init__(self, path: Path | str, in_memory: bool = False) -> None:
+        """`in_memory` copies the graph and lets go of the file, so that Windows can replace it."""
+        self._path = Path(path)
+        self._db, stored = attach(self._path, "file" if in_memory else "graph")
+        self.stats: GraphStats = stored
+        self.fingerprint: str = stored["fingerprint"]
+        if (stored["format"], stored["words_version"]) != (FORMAT, WORDS_VERSION):
+            self._migrate()
+        elif in_memory:
+            copies = (f"CREATE TABLE graph.{table} AS FROM file.{table}" for table in _TABLES)
+            with self._cursor() as cursor:
+                cursor.execute("; ".join((_IN_MEMORY, *copies, "DETACH file")))
+
+    def _migrate(self) -> None:
+        """In memory, so the file is untouched. It keeps its fingerprint, which shards hold."""
+        from nsqa.kg.build import fill
+        from nsqa.kg.stored import stored_sources
+
+        self.close()
+        self._db = duckdb.connect().execute(_IN_MEMORY)
+        with self._cursor() as cursor:
+            stats = fill(cursor, stored_sources(self._path))
+        self.stats = stats | {"fingerprint": self.fingerprint}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the file."""
         self._db.close()
 
-    def _query(self, sql: str, fetch: str = "fetchall") -> Any:
-        try:
-            with self._db.cursor() as cursor:  # a cursor each, so that threads can share us
-                return getattr(cursor.sql(sql), fetch)()
-        except duckdb.Error as error:
-            raise NsqaError(f"The graph is damaged ({error}). {_REBUILD}") from None
+    @contextmanager
+    def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        with self._db.cursor() as cursor:  # a cursor each, so that threads can share us
+            try:
+                yield cursor
+            except duckdb.Error as error:
+                raise damaged(self._path, error) from None
 
     def lookup(self, term: str) -> list[Neighbour]:
         """The term's edges, strongest first. Each reads "TERM relation term"."""
         return next(filter(None, map(self._edges_of, spellings(term))), [])
 
     def _edges_of(self, term: str) -> list[Neighbour]:
-        key = _quoted(term)
-        rows = self._query(f"""
-            WITH wanted AS (SELECT id FROM graph.terms WHERE term = {key}), found AS (
-                SELECT relation, true AS forward, tail AS other, weight, source
-                FROM graph.links JOIN wanted ON head = id
-                UNION ALL SELECT relation, false, head, weight, source
-                FROM graph.links JOIN wanted ON tail = id)
-            SELECT relation, forward, term, round(weight::DOUBLE, 4), source
-            FROM found JOIN graph.terms ON other = id ORDER BY weight DESC, term, relation, forward
-        """)
+        with self._cursor() as cursor:
+            rows = cursor.sql(f"""
+                WITH wanted AS (SELECT id FROM graph.terms WHERE term = {quoted(term)}), found AS (
+                    SELECT relation, true AS forward, tail AS other, weight, evidence
+                    FROM graph.links JOIN wanted ON head = id
+                    UNION ALL SELECT relation, false, head, weight, evidence
+                    FROM graph.links JOIN wanted ON tail = id)
+                SELECT relation, forward, term, round(weight::DOUBLE, 4), source, paper, sentence
+                FROM found JOIN graph.terms t ON t.id = other
+                           JOIN graph.evidence e ON e.id = found.evidence
+                ORDER BY weight DESC, term, relation, forward
+            """).fetchall()
         return [
-            Neighbour(relation=name if forward else INVERSE[name], term=t, weight=w, source=source)
-            for name, forward, t, w, source in rows
+            Neighbour(
+                relation=name if forward else INVERSE[name],
+                term=other,
+                weight=weight,
+                **evidence(*about),
+            )
+            for name, forward, other, weight, *about in rows
         ]
 
-    def edges(self) -> pa.Table:
-        """Every edge: head, relation, tail, weight, source."""
-        return self._query("FROM graph.edges ORDER BY head, relation, tail", "to_arrow_table")
+    def path(self, start: str, end: str) -> list[Step]:
+        """The strongest of the shortest chains of edges; empty if both are one term."""
+        from nsqa.kg.paths import find_path
+
+        return find_path(self.index(), start, end)
+
+    def edges(self, sentences: bool = False) -> pa.Table:
+        """Every edge: head, relation, tail, weight, source and, on request, paper and sentence."""
+        with self._cursor() as cursor:
+            return cursor.sql(f"""
+                SELECT h.term AS head, relation, t.term AS tail, weight,
+                       {"source, paper, sentence" if sentences else "source"}
+                FROM graph.links l JOIN graph.evidence e ON e.id = l.evidence
+                     JOIN graph.terms h ON h.id = l.head JOIN graph.terms t ON t.id = l.tail
+                ORDER BY l.head, relation, l.tail
+            """).to_arrow_table()
 
     def index(self) -> Index:
         """The graph in memory, for matching."""
-        from nsqa.kg.index import Index
+        from nsqa.kg.index import Edges, Index
 
-        terms = self._query("SELECT term FROM graph.terms ORDER BY id", "to_arrow_table")["term"]
-        links = self._query(
-            f"""
-            SELECT head, tail, (list_position({list(RELATIONS)}, relation) - 1)::TINYINT AS code,
-                   weight FROM graph.links
-        """,
-            "fetchnumpy",
-        )
-        return Index(terms.to_pylist(), *links.values())
+        code = f"(list_position({list(RELATIONS)}, relation) - 1)::TINYINT"
+        with self._cursor() as cursor:
+            terms = cursor.sql("SELECT term FROM graph.terms ORDER BY id").to_arrow_table()
+            links = cursor.sql(f"SELECT * REPLACE ({code} AS relation) FROM graph.links")
+            columns = links.fetchnumpy()
+            rows = cursor.sql("SELECT source, paper, sentence FROM graph.evidence ORDER BY id")
+            return Index(
+                terms["term"].to_pylist(),
+                Edges(*columns.values()),
+                [evidence(*row) for row in rows.fetchall()],
+                cursor.sql("SELECT head, tail FROM graph.blocks").fetchall(),
+            )

@@ -1,10 +1,15 @@
 """The graph in memory: each term's neighbours as slices of flat arrays."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
+from nsqa.kg.edges import Evidence, Step
 from nsqa.kg.relations import CODES, INVERSE, RELATIONS
+
+type Array = NDArray[Any]
 
 # Both bounds keep the number of indirect links steady as the graph gets denser.
 INDIRECT_PER_TERM = 200
@@ -15,37 +20,88 @@ for _name, _inverse in INVERSE.items():
     INVERSE_CODE[[CODES[_name], CODES[_inverse]]] = CODES[_inverse], CODES[_name]
 
 
+class Edges(NamedTuple):
+    """The graph's edges, an array for each field. Terms and evidence are given by number."""
+
+    heads: Array
+    codes: Array
+    tails: Array
+    weights: Array
+    evidence: Array
+    private: Array  # whether it rests on one paper's own abbreviation
+
+
 class Neighbours(NamedTuple):
     """Each entry reads "terms[i] codes[i] the term asked about"."""
 
-    terms: np.ndarray
-    codes: np.ndarray
-    weights: np.ndarray
+    terms: Array
+    codes: Array
+    weights: Array
 
 
 class Index:
-    def __init__(self, terms: list[str], heads: Any, tails: Any, codes: Any, weights: Any) -> None:
-        self.terms = terms
+    """Terms by number, with their edges. No indirect link joins a pair that a user has blocked."""
+
+    def __init__(
+        self,
+        terms: list[str],
+        edges: Edges,
+        evidence: Sequence[Evidence] = (),
+        blocks: Sequence[tuple[int, int]] = (),
+    ) -> None:
+        self.terms, self.edges, self.evidence, self.blocks = terms, edges, evidence, blocks
         self.ids = dict(zip(terms, range(len(terms)), strict=True))
-        owners = np.concatenate((tails, heads))
+        self.blocked: dict[int, list[int]] = {}
+        for head, tail in blocks:
+            self.blocked.setdefault(head, []).append(tail)
+            self.blocked.setdefault(tail, []).append(head)
+        owners = np.concatenate((edges.tails, edges.heads))
         # Sorting owner and position as one number is several times as fast as a stable argsort.
         order = np.sort(owners.astype(np.int64) << 32 | np.arange(len(owners))) & 0xFFFFFFFF
         self._all = Neighbours(
-            np.concatenate((heads, tails))[order],
-            np.concatenate((codes, INVERSE_CODE[codes]))[order],
-            np.concatenate((weights, weights))[order],
+            np.concatenate((edges.heads, edges.tails))[order],
+            np.concatenate((edges.codes, INVERSE_CODE[edges.codes]))[order],
+            np.concatenate((edges.weights, edges.weights))[order],
         )
+        self._order = order.astype(np.int32)
         self._degrees = np.bincount(owners, minlength=len(terms))
         self._starts = np.cumsum(self._degrees) - self._degrees
 
     @classmethod
     def empty(cls) -> Index:
-        return cls([], *[np.empty(0, np.int32)] * 4)
+        """A graph without terms."""
+        none = np.empty(0, np.int32)
+        return cls([], Edges(none, none, none, none, none, none.astype(bool)))
+
+    def public(self) -> Index:
+        """The graph without the edges that rest on one paper's own abbreviation."""
+        edges = Edges(*(column[~self.edges.private] for column in self.edges))
+        return Index(self.terms, edges, self.evidence, self.blocks)
 
     def direct(self, term: int) -> Neighbours:
+        """The term's own edges."""
         start = self._starts[term]
         span = slice(start, start + self._degrees[term])
         return Neighbours(self._all.terms[span], self._all.codes[span], self._all.weights[span])
+
+    def step(self, head: int, tail: int, codes: Sequence[int] = range(len(RELATIONS))) -> Step:
+        """The strongest edge of these types between two terms that have one."""
+        direct = self.direct(tail)
+        best = (direct.weights * ((direct.terms == head) & np.isin(direct.codes, codes))).argmax()
+        edge = self._order[self._starts[tail] + best] % len(self.edges.heads)
+        relation, weight = RELATIONS[direct.codes[best]], round(direct.weights.item(best), 4)
+        found = {"head": self.terms[head], "relation": relation, "tail": self.terms[tail]}
+        return cast(Step, found | {"weight": weight} | self.evidence[self.edges.evidence[edge]])
+
+    def middle(self, head: int, tail: int) -> int:
+        """The term through which the strongest path of an indirect link runs."""
+        left, right = (self._usable(self.direct(term)) for term in (head, tail))
+        first = dict(sorted(zip(left.terms.tolist(), left.weights.tolist(), strict=True)))
+        paths = (
+            (first.get(term, 0) * weight / self._degrees[term] ** 0.5, term)
+            for term, weight in zip(right.terms.tolist(), right.weights.tolist(), strict=True)
+        )
+        return int(max(paths)[1])
 
     def neighbours(self, term: int) -> Neighbours:
         """The term's own edges, then the terms that it reaches most strongly in two steps."""
@@ -57,18 +113,22 @@ class Index:
             np.concatenate((direct.weights, weights)),
         )
 
-    def _indirect(self, term: int, direct: Neighbours) -> tuple[np.ndarray, np.ndarray]:
+    def _usable(self, direct: Neighbours) -> Neighbours:
+        """The edges that can begin an indirect link."""
+        usable = (direct.codes != CODES["distinct"]) & (self._degrees[direct.terms] <= HUB_DEGREE)
+        return Neighbours(direct.terms[usable], direct.codes[usable], direct.weights[usable])
+
+    def _indirect(self, term: int, direct: Neighbours) -> tuple[Array, Array]:
         """A path weighs its edges' product, less through a busy term. Paths add up, to 1."""
-        degrees = self._degrees[direct.terms]
-        usable = (direct.codes != CODES["distinct"]) & (degrees <= HUB_DEGREE)
-        middles, degrees = direct.terms[usable], degrees[usable]
+        middles, _, weights = self._usable(direct)
+        degrees = self._degrees[middles]
         ends = np.cumsum(degrees)
         edges = np.repeat(self._starts[middles] - ends + degrees, degrees)
         edges += np.arange(len(edges))
-        paths = np.repeat(direct.weights[usable] / np.sqrt(degrees), degrees)
+        paths = np.repeat(weights / np.sqrt(degrees), degrees)
         paths *= self._all.weights[edges] * (self._all.codes[edges] != CODES["distinct"])
 
-        near = np.append(direct.terms, np.int32(term))
+        near = np.append(direct.terms, np.array([term, *self.blocked.get(term, ())], np.int32))
         reached, slots = np.unique(np.append(near, self._all.terms[edges]), return_inverse=True)
         totals = np.bincount(slots[len(near) :], paths, len(reached))
         totals[slots[: len(near)]] = 0

@@ -24,6 +24,8 @@ _UNSPOKEN = {*ARTICLES, *SPLITTERS, POSSESSIVE, "'"}
 
 
 class Link(NamedTuple):
+    """Two tokens by position, and their relation by its code."""
+
     context: int
     question: int
     code: int

@@ -1,23 +1,15 @@
 """How two terms connect."""
 
 from itertools import pairwise
-from typing import TypedDict
 
 import networkx as nx
 
 from nsqa.errors import NsqaError
+from nsqa.kg.edges import Step
 from nsqa.kg.index import Index
-from nsqa.kg.relations import RELATIONS
 from nsqa.kg.text.normalise import spellings
 
 LONGEST_PATH = 6
-
-
-class Step(TypedDict):
-    head: str
-    relation: str
-    tail: str
-    weight: float
 
 
 def find_path(index: Index, start: str, end: str) -> list[Step]:
@@ -43,7 +35,7 @@ def find_path(index: Index, start: str, end: str) -> list[Step]:
     if not seen[0] & seen[1]:
         raise NsqaError(f"No chain of up to {LONGEST_PATH} edges joins {start!r} and {end!r}.")
     chain = nx.shortest_path(nearby, first, last, weight="cost") if first != last else []
-    return [_step(index, head, tail) for head, tail in pairwise(chain)]
+    return [index.step(head, tail) for head, tail in pairwise(chain)]
 
 
 def _find(index: Index, term: str) -> int:
@@ -51,14 +43,3 @@ def _find(index: Index, term: str) -> int:
         if key in index.ids:
             return index.ids[key]
     raise NsqaError(f"{term!r} is not in the graph. A glossary among its sources can add it.")
-
-
-def _step(index: Index, head: int, tail: int) -> Step:
-    others, codes, weights = index.direct(tail)
-    best = (weights * (others == head)).argmax()
-    return Step(
-        head=index.terms[head],
-        relation=RELATIONS[codes[best]],
-        tail=index.terms[tail],
-        weight=round(weights.item(best), 4),
-    )

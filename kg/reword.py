@@ -8,6 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
+from nsqa.kg.index import Array
 from nsqa.kg.matcher import Matcher, Text
 from nsqa.kg.relations import CODES, RELATIONS
 from nsqa.kg.text.normalise import is_word, lemma
@@ -42,12 +43,20 @@ STRAYS = """
 
 
 class WordVectors(Protocol):
-    def unit(self, words: Sequence[str]) -> np.ndarray: ...
+    """What rewording asks of word vectors."""
 
-    def ranks(self, words: Sequence[str]) -> np.ndarray: ...
+    def unit(self, words: Sequence[str]) -> Array:
+        """Each word's vector, of length 1: [words, dimensions]."""
+        ...
+
+    def ranks(self, words: Sequence[str]) -> Array:
+        """Each word's place by frequency: [words]."""
+        ...
 
 
 class Reworder:
+    """Rewords questions with a graph's terms, preferring those with near vectors."""
+
     def __init__(self, matcher: Matcher, vectors: WordVectors | None = None) -> None:
         self.matcher, self.vectors = matcher, vectors
         self._choices = lru_cache(maxsize=1 << 13)(self._weigh_choices)

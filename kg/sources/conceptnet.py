@@ -4,6 +4,7 @@ One thread unpacks the file. Two more sift each block by the first bytes of its 
 the few rows in a hundred that can be wanted are ever parsed.
 """
 
+import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,10 +16,11 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from nsqa.errors import NsqaError
 from nsqa.files import open_bytes
-from nsqa.kg.sources.source import EDGES, Source
+from nsqa.kg.sources.source import Source
 
 DEFAULT_RELATIONS = {
     "Synonym": "synonym",
@@ -75,13 +77,21 @@ def read_conceptnet(
         db.register("fields", fields)
         names = [f"/r/{name}" for name in relations]
         parsed = db.sql(_PARSE, params={"names": names, "types": list(relations.values())})
-        edges = parsed.to_arrow_table().cast(EDGES)
+        edges = parsed.to_arrow_table()
     if not edges:
         raise NsqaError(
             f"{path} has no English-to-English edges of the relations {', '.join(relations)}. "
             "Get the whole dump with `nsqa data fetch conceptnet`."
         )
-    return Source(edges, left_out + Counter({"no positive weight": len(fields) - len(edges)}))
+    left_out["no positive weight"] = len(fields) - len(edges)
+    source = Source.of("conceptnet", edges, left_out)
+    source.origin["further_relations"] = [name for name in relations if name in FURTHER_RELATIONS]
+    return source
+
+
+def is_dump(start: bytes) -> bool:
+    """Whether a file that begins with these bytes has ConceptNet's rows."""
+    return re.search(rb"\t/r/[\w/]+\t/c/", start) is not None
 
 
 def _further_relation(name: str) -> tuple[str, str]:
@@ -115,7 +125,7 @@ def _sifted(
         yield from (future.result() for future in pending)
 
 
-def _fill(buffer: np.ndarray, file: Any, path: Path) -> int:
+def _fill(buffer: NDArray[Any], file: Any, path: Path) -> int:
     """Read whole rows into the buffer and return their size."""
     view = memoryview(buffer.data)
     size: int = file.readinto(view[:BLOCK])
@@ -135,14 +145,14 @@ def _fill(buffer: np.ndarray, file: Any, path: Path) -> int:
     return size
 
 
-def _sift(buffer: np.ndarray, size: int, relations: list[str]) -> tuple[pa.Table, Counter[str]]:
+def _sift(buffer: NDArray[Any], size: int, relations: list[str]) -> tuple[pa.Table, Counter[str]]:
     """A block's English rows of the wanted relations, and counts of the others."""
     bounds = np.concatenate(([0], np.flatnonzero(buffer[:size] == ord("\n")) + 1))
     starts = bounds[:-1]
     # The eight bytes at every offset, as one number, so that one comparison tests a prefix.
     eights = np.ndarray(len(buffer) - 7, "<u8", buffer.data, strides=(1,))
 
-    def begin_with(at: np.ndarray, prefix: bytes) -> np.ndarray:
+    def begin_with(at: NDArray[Any], prefix: bytes) -> NDArray[Any]:
         for skip in range(0, len(prefix), 8):
             piece = prefix[skip : skip + 8]
             mask, value = (1 << 8 * len(piece)) - 1, int.from_bytes(piece, "little")

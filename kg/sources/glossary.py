@@ -1,12 +1,13 @@
 """Edges from a user's glossary: term, relation, term and an optional weight."""
 
-import re
+from collections.abc import Iterator
+from math import nan
 from pathlib import Path
 
 from nsqa.errors import NsqaError
 from nsqa.files import read_text
 from nsqa.kg.sources.source import Edge, Source
-from nsqa.tables import read_table
+from nsqa.tables import Row, Table, column_key, read_table
 
 # Spellings of each relation, in lower case and without separators.
 SPELLINGS = {
@@ -18,80 +19,105 @@ SPELLINGS = {
     "associated": ("associated", "related", "relatedto"),
 }
 _RELATION = {spelling: name for name, spellings in SPELLINGS.items() for spelling in spellings}
-# What a header may call its columns. Any other name is a term's.
-_RELATIONS = ("relation", "relationship", "rel", "type", "predicate", "relationtype")
-_WEIGHTS = ("weight", "score", "confidence")
+# What a header may call its columns, the likeliest name first.
+_RELATIONS = ("relation", "relationship", "relationtype", "predicate", "rel", "type")
+_WEIGHTS = ("weight", "score", "confidence", "strength")
 _TAILS = ("tail", "term2", "target", "object", "to", "end")
-_OTHERS = ("id", "no", "note", "notes", "comment")
+_NOTES = ("id", "no", "note", "notes", "comment", "comments", "reference", "definition")
 _FORM = (
     f"Each row is term, relation, term and an optional weight; relations: {', '.join(SPELLINGS)}."
 )
 
 
 def read_glossary(path: Path) -> Source:
-    edges: list[Edge] = []
-    columns: list[int] = []
-    if table := read_table(read_text(path), path, _is_row):
-        for number, row in table.rows:
-            if _filled(row)[0].startswith("#"):
-                continue
-            if not edges and (named := _columns(row)):
-                columns = named
-            elif not (columns and _columns(row)):
-                padded = row + [""] * max(columns or [0])
-                cells = [padded[at].strip() for at in columns] if columns else _filled(row)
-                edges.append(_edge(cells, f"{path}, line {number}", f"glossary:{path.name}"))
-    if not edges:
+    """Read a CSV or TSV file. Nothing that could be an edge or a weight is skipped."""
+    table = read_table(read_text(path), path, _is_row)
+    rows = [row for row in table.rows if not _is_comment(row.cells)] if table else []
+    if table and rows:
+        _check_title(table)
+        table = Table(path, table.title, rows)
+        rows = list(_under_header(table)) if _is_header(rows[0].cells) else _bare(rows)
+    if not rows:
         raise NsqaError(f"{path} has no glossary rows. {_FORM}")
-    return Source.of(edges)
+    return Source.of("glossary", [_edge(cells, f"{path}, line {line}") for line, cells in rows])
 
 
-def _filled(row: list[str]) -> list[str]:
-    return [cell.strip() for cell in row if cell.strip()]
+def _relation(cell: str) -> str | None:
+    return _RELATION.get(column_key(cell.strip().removeprefix("/r/")))
 
 
-def _key(cell: str) -> str:
-    return re.sub(r"^/r/|[\W_]", "", cell.lower())
+def _filled(cells: list[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell.strip()]
 
 
-def _columns(row: list[str]) -> list[int]:
-    """If the row is a header: where the term, relation, term and any weight stand."""
-    keys = {at: _key(cell) for at, cell in enumerate(row) if _key(cell)}
-    relation, weight = (
-        [at for at, key in keys.items() if key in names][:1] for names in (_RELATIONS, _WEIGHTS)
-    )
-    terms = [at for at, key in keys.items() if at not in relation + weight and key not in _OTHERS]
-    if not relation or len(terms) < 2 or not _RELATION.keys().isdisjoint(keys.values()):
-        return []
-    head, tail = sorted(terms[:2], key=lambda at: keys[at] in _TAILS)
-    return [head, *relation, tail, *weight]
+def _is_comment(cells: list[str]) -> bool:
+    # A column of row numbers may be headed "#".
+    return _filled(cells)[0].startswith("#") and not (cells[0] == "#" and _is_header(cells))
 
 
-def _is_row(row: list[str]) -> bool:
-    # Three cells suffice, so that a first row with a mistyped relation is no "title".
-    cells = _filled(row)
-    return len(cells) > 2 and not cells[0].startswith("#")
+def _is_row(cells: list[str]) -> bool:
+    # Neither a first row that lacks a term nor one with a mistyped relation is a title.
+    filled = _filled(cells)
+    return len(filled) > (1 if any(map(_relation, filled)) else 2) and not _is_comment(cells)
 
 
-def _edge(cells: list[str], place: str, source: str) -> Edge:
-    if len(cells) not in (3, 4) or not all(cells[:3]):
+def _is_header(cells: list[str]) -> bool:
+    return not set(map(column_key, cells)).isdisjoint(_RELATIONS) and not any(map(_relation, cells))
+
+
+def _check_title(table: Table) -> None:
+    """An edge that was typed without separators would pass for a title."""
+    for line, text in enumerate(table.title, 1):
+        if not text.lstrip(' "').startswith("#") and {"is_a", "has_kind"} & set(text.split()):
+            raise NsqaError(f"{table.name}, line {line} has no separators. {_FORM}")
+
+
+def _bare(rows: list[Row]) -> list[Row]:
+    return [Row(line, _filled(cells)) for line, cells in rows]
+
+
+def _under_header(table: Table) -> Iterator[Row]:
+    """Each row's term, relation, term and weight. Every other column must be plainly a note."""
+    header, body = table.rows[0].cells, list(table.body())
+    relation, weight = table.column(_RELATIONS), table.column(_WEIGHTS)
+    keys = {at: column_key(name) for at, name in enumerate(header) if at not in (relation, weight)}
+    terms = [at for at, key in keys.items() if key and key not in _NOTES]
+    if len(terms) > 2:  # beside two terms, a source says where the row came from
+        terms = [at for at in terms if keys[at] != "source"]
+    if len(terms) != 2 or relation is None:
+        raise NsqaError(
+            f"{table.name} must have two columns of terms, but has "
+            f"{', '.join(repr(header[at]) for at in terms) or 'none'}. Name the columns head, "
+            "relation, tail and weight, and any other note or source."
+        )
+    head, tail = sorted(terms, key=lambda at: keys[at] in _TAILS)
+    # A nameless first column holds row numbers. Any other could hold weights.
+    nameless = [at for at, key in keys.items() if at and not key]
+    for line, cells in body:
+        cells = [cell.strip() for cell in cells] + [""] * len(header)
+        if stray := _filled([cells[at] for at in nameless]):
+            raise NsqaError(f"{table.name}, line {line}: name the column that holds {stray[0]!r}.")
+        truth = [cells[weight]] if weight is not None and cells[weight] else []
+        yield Row(line, [cells[head], cells[relation], cells[tail], *truth])
+
+
+def _edge(cells: list[str], place: str) -> Edge:
+    if len(cells) not in (3, 4) or not all(cells):
         raise NsqaError(f"{place} has {sum(map(bool, cells))} filled cells. {_FORM}")
-    head, name, tail, weight = [*filter(None, cells), "1"][:4]
-    if (relation := _RELATION.get(_key(name))) is None:
+    head, name, tail, weight = [*cells, "1"][:4]
+    if (relation := _relation(name)) is None:
         raise NsqaError(f"{place}: unknown relation {name!r}. {_FORM}")
-    if not 0 < (truth := _number(weight)) <= 1:
-        raise NsqaError(f"{place}: the weight {weight!r} must be a number above 0 and at most 1.")
+    if not 0 <= (truth := _number(weight)) <= 1:
+        raise NsqaError(f"{place}: the weight {weight!r} must be a number from 0 to 1.")
     if len(cells) == 3 and 0 < _number(tail) < 1:
         raise NsqaError(f"{place} has a weight where its second term should be. {_FORM}")
     if (head + name + tail).isupper():  # typed in capitals, so not all acronyms
         head, tail = head.lower(), tail.lower()
-    if relation == "has_kind":
-        return tail, "is_a", head, truth, source
-    return head, relation, tail, truth, source
+    return (tail, "is_a", head, truth) if relation == "has_kind" else (head, relation, tail, truth)
 
 
 def _number(cell: str) -> float:
     try:
-        return float(cell.replace(",", "."))
+        return float(cell.replace(",", ".").removesuffix("%")) / (100 if "%" in cell else 1)
     except ValueError:
-        return 0
+        return nan

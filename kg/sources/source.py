@@ -1,11 +1,15 @@
 """What every source of edges hands to the builder."""
 
-from collections import Counter
-from typing import NamedTuple
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, Self, cast
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-# Terms are as the source spells them; the weight is a truth value in (0, 1].
+from nsqa.kg.stats import Kind, Origin
+
+# Terms are as the source spells them. The weight is a truth value up to 1, and 0 blocks the edge.
 EDGES = pa.schema(
     [
         ("head", pa.string()),
@@ -13,17 +17,81 @@ EDGES = pa.schema(
         ("tail", pa.string()),
         ("weight", pa.float32()),
         ("source", pa.string()),
+        ("paper", pa.string()),
+        ("sentence", pa.string()),
     ]
 )
+LICENCES = {"conceptnet": "CC BY-SA 4.0", "wordnet": "WordNet 3.0 License"}
+# An edge's `source`: the kind, the name if that is another, and ConceptNet's own data set.
+LABEL = re.compile(r"(conceptnet|wordnet|glossary|ontology|papers)(?::([^/].*?))?(:/.*)?", re.S)
 
-Edge = tuple[str, str, str, float, str]
+type Edge = tuple[str, str, str, float]
 
 
 class Source(NamedTuple):
+    """One source's edges, with the schema `EDGES`, and where they came from."""
+
+    origin: Origin
     edges: pa.Table
-    left_out: Counter[str]
 
     @classmethod
-    def of(cls, edges: list[Edge]) -> Source:
-        columns = [[edge[column] for edge in edges] for column in range(len(EDGES))]
-        return cls(pa.table(columns, schema=EDGES), Counter())
+    def of(
+        cls,
+        kind: Kind,
+        edges: pa.Table | Sequence[Edge],
+        left_out: Mapping[str, int] | None = None,
+        licence: str | None = None,
+    ) -> Self:
+        """A source that is named after its kind. A table may lack the last columns."""
+        if not isinstance(edges, pa.Table):
+            columns = [[edge[column] for edge in edges] for column in range(4)]
+            edges = pa.table(columns, schema=pa.schema(list(EDGES)[:4]))
+        for field in list(EDGES)[edges.num_columns :]:
+            filler = pa.scalar(kind if field.name == "source" else None, field.type)
+            edges = edges.append_column(field, pa.repeat(filler, len(edges)))
+        origin = Origin(
+            name=kind,
+            kind=kind,
+            file=None,
+            sha256=None,
+            licence=licence or LICENCES.get(kind),
+            rows=len(edges),
+            further_relations=[],
+            left_out={reason: count for reason, count in (left_out or {}).items() if count},
+        )
+        return cls(origin, edges.cast(EDGES))
+
+    def named(self, name: str) -> Source:
+        """The same source under another name, which its edges then carry."""
+        if name == self.origin["name"]:
+            return self
+        kind, labels = (
+            self.origin["kind"],
+            self.edges["source"].combine_chunks().dictionary_encode(),
+        )
+        start = kind if name == kind else f"{kind}:{name}"
+        renamed = [
+            start + "".join(old.partition(":/")[1:]) for old in labels.dictionary.to_pylist()
+        ]
+        column = pa.array(renamed, pa.string()).take(labels.indices)
+        return Source(self.origin | {"name": name}, self.edges.set_column(4, "source", column))
+
+
+def by_label(edges: pa.Table) -> list[Source]:
+    """The sources that a table of merged edges names in its `source` column."""
+    labels: dict[tuple[Kind, str], list[str]] = {}
+    for label in sorted(edges["source"].unique().to_pylist()):
+        kind, name, _ = (
+            parts.groups() if (parts := LABEL.fullmatch(label)) else ("ontology", label, 0)
+        )
+        labels.setdefault((cast(Kind, kind), name or kind), []).append(label)
+    sources = []
+    for (kind, name), own in labels.items():
+        source = Source.of(kind, edges.filter(pc.is_in(edges["source"], pa.array(own))))
+        sources.append(Source(source.origin | {"name": name}, source.edges))
+    return sources
+
+
+def all_edges(sources: Iterable[Source]) -> pa.Table:
+    """The sources' edges as one table."""
+    return pa.concat_tables([EDGES.empty_table(), *(source.edges for source in sources)])

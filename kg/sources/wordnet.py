@@ -30,7 +30,7 @@ LEMMA_POINTERS = {
 }
 
 
-class _Reader(WordNetCorpusReader):
+class _Reader(WordNetCorpusReader):  # type: ignore[misc]
     def map_wn(self, version: str = "wordnet") -> None:
         """Skip the mapping for other languages, which wants a second WordNet installed."""
 
@@ -44,7 +44,7 @@ def read_wordnet(path: Path) -> Source:
             copy = _copy(path, Path(folder))
             # Debian's package lacks this list of topics, and no edge depends on it.
             (copy / "lexnames").write_text("".join(f"{n} topic.{n} 0\n" for n in range(100)))
-            return Source.of(list(_edges(_Reader(str(copy), None))))
+            return Source.of("wordnet", list(_edges(_Reader(str(copy), None))))
         except (OSError, ValueError, WordNetError, zipfile.BadZipFile) as error:
             raise NsqaError(
                 f"{path} holds no readable WordNet ({error}). Run `nsqa data fetch wordnet`."
@@ -66,21 +66,22 @@ def _copy(path: Path, folder: Path) -> Path:
 def _edges(wordnet: Any) -> Iterator[Edge]:
     def senses(synset: Any) -> list[tuple[str, float]]:
         """Each word of a synset, weighing less the further down the word's senses it stands."""
-        found = []
+        # A satellite is ranked among all of the word's adjective senses, as in WordNet's index.
+        found, part = [], synset.pos().replace("s", "a")
         for word in synset.lemma_names():
-            offsets = wordnet._lemma_pos_offset_map[word.lower()][synset.pos()]
+            offsets = wordnet._lemma_pos_offset_map[word.lower()][part]
             found.append((word, (1 + offsets.index(synset.offset())) ** -0.5))
         return found
 
     for synset in wordnet.all_synsets():
         words = senses(synset)
         for (head, left), (tail, right) in combinations(words, 2):
-            yield head, "synonym", tail, left * right, "wordnet"
+            yield head, "synonym", tail, left * right
         for pointer, relation in SYNSET_POINTERS.items():
             for other in getattr(synset, pointer)():
                 for (head, left), (tail, right) in product(words, senses(other)):
-                    yield head, relation, tail, left * right, "wordnet"
+                    yield head, relation, tail, left * right
         for word, (head, weight) in zip(synset.lemmas(), words, strict=True):
             for pointer, relation in LEMMA_POINTERS.items():
                 for other in getattr(word, pointer)():
-                    yield head, relation, other.name(), weight, "wordnet"
+                    yield head, relation, other.name(), weight

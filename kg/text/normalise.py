@@ -33,6 +33,7 @@ def _dictionary() -> Mapping[str, str]:
 
 
 def is_word(text: str) -> bool:
+    """Whether the dictionary has this word."""
     return fold(text) in _dictionary()
 
 
@@ -47,6 +48,7 @@ def fold(word: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def lemma(word: str) -> str:
+    """The form that a word shares with its inflections."""
     form = fold(word[:-1] if _PLURAL_ACRONYM.fullmatch(word) else word)
     if word.isupper() and len(word) <= _LONGEST_ACRONYM:
         return form  # HTTPS is no plural, and LED no past tense
@@ -79,6 +81,11 @@ def normalise(term: str) -> str:
     lemmas = [lemma(word) for word in _BETWEEN_WORDS.split(term) if word]
     # The last word is never an article: "vitamin A".
     return " ".join([word for word in lemmas[:-1] if word not in ARTICLES] + lemmas[-1:])
+
+
+def respell(term: str) -> str:
+    """A spelling that keeps a normalised term as it is: `https` was the acronym, no plural."""
+    return " ".join(word if lemma(word) == word else word.upper() for word in term.split(" "))
 
 
 def spellings(term: str) -> list[str]:

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from spacy.lang.en import English
-from spacy.tokenizer import Tokenizer
+from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
 from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
 from spacy.vocab import Vocab
 
@@ -34,12 +34,16 @@ _MOST_STRINGS = 50_000
 
 
 class Word(NamedTuple):
+    """A token. Only content words are linked."""
+
     text: str
     lemma: str
     is_content: bool
 
 
 class Tokens(NamedTuple):
+    """A text's tokens, and the offset at which each begins."""
+
     words: list[Word]
     starts: list[int]
 

@@ -1,18 +1,15 @@
-"""Building a workspace's graph, and exporting it."""
+"""Building a workspace's graph, a source at a time."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from nsqa.errors import NsqaError
-from nsqa.kg.build import write_graph
-from nsqa.kg.sources.conceptnet import read_conceptnet
-from nsqa.kg.sources.glossary import read_glossary
 from nsqa.kg.sources.source import Source
-from nsqa.pipelines.terminal import notice, progress
+from nsqa.kg.stats import GraphStats
+from nsqa.pipelines.graphs.files import dump_source, table_sources, wordnet_source
+from nsqa.pipelines.graphs.store import editing
+from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.workspace.paths import Workspace
-from nsqa.pipelines.workspace.storage import locked, replacing, write_json
 
 
 def build_graph(
@@ -21,77 +18,65 @@ def build_graph(
     wordnet: Path | None = None,
     glossaries: Sequence[Path] = (),
     relations: Sequence[str] = (),
-) -> dict[str, Any]:
-    """Replace the workspace's graph with one from these sources; return its statistics."""
+    fresh: bool = False,
+) -> GraphStats:
+    """Read these sources into the graph. Its other sources stay, unless it is to be `fresh`."""
     if not (dump or wordnet or glossaries):
         raise NsqaError("Name a source: --dump FILE, --wordnet DIR or --glossary FILE.")
-    relations = [name for listed in relations for name in listed.replace(",", " ").split()]
+    if relations and not dump:
+        raise NsqaError("--relation chooses among a dump's rows. Name the dump with --dump FILE.")
     # Glossaries first: a typing slip should show before the long reads.
-    sources = [read_glossary(path) for path in glossaries]
-    if dump:
-        with progress(f"Reading {dump.name}") as advance:
-            sources.append(read_conceptnet(dump, relations, advance))
-    if wordnet:
-        from nsqa.kg.sources.wordnet import read_wordnet
-
-        notice("Reading WordNet")
-        sources.append(read_wordnet(wordnet))
-    inputs = {
-        "dump": dump and str(dump.resolve()),
-        "wordnet": wordnet and str(wordnet.resolve()),
-        "glossaries": [str(path.resolve()) for path in glossaries],
-        "relations": relations,
-    }
-    before: dict[str, Any] = {}
-    with suppress(NsqaError):  # a damaged summary is what this build mends
-        before = graph_inputs(workspace)
-    stats = store_graph(workspace, sources, inputs)
-    old = {before.get("dump"), before.get("wordnet"), *before.get("glossaries", ())}
-    if lost := old - {None, *(path.resolve() for path in (dump, wordnet, *glossaries) if path)}:
-        names = ", ".join(sorted(map(str, lost)))
-        notice(f"The new graph lacks the old one's {names}. A build needs all its sources named.")
-    return stats
+    sources = [source for path in glossaries for source in table_sources(path)]
+    sources += [dump_source(dump, relations)] if dump else []
+    sources += [wordnet_source(wordnet)] if wordnet else []
+    return _put(workspace, sources, fresh)
 
 
-def store_graph(
-    workspace: Workspace, sources: list[Source], inputs: dict[str, Any]
-) -> dict[str, Any]:
-    with locked(workspace.graph_file):
-        with replacing(workspace.graph_file) as partial:
-            stats = write_graph(partial, sources)
-            # Better no summary than the wrong graph's, should we die just here.
-            workspace.graph_summary.unlink(missing_ok=True)
-        write_json(workspace.graph_summary, stats | {"inputs": inputs})
-    return stats
-
-
-def graph_inputs(workspace: Workspace) -> dict[str, Any]:
-    """The arguments that built the workspace's graph; none if it has no graph."""
-    if not (stats := workspace.graph_stats()):
-        return {}
-    inputs = stats["inputs"]
-    paths = {name: inputs[name] and Path(inputs[name]) for name in ("dump", "wordnet")}
-    return inputs | paths | {"glossaries": list(map(Path, inputs["glossaries"]))}
-
-
-def add_to_graph(workspace: Workspace, **source: Path) -> dict[str, Any]:
-    """Build again with a new dump or WordNet, keeping the graph's other sources."""
-    inputs: dict[str, Any] = graph_inputs(workspace) | source
-    for path in (inputs.get("dump"), inputs.get("wordnet"), *inputs.get("glossaries", ())):
-        if path and not path.exists():
-            options = " ".join(f"--{name} {file}" for name, file in source.items())
+def remove_source(workspace: Workspace, name: str) -> GraphStats:
+    """Take one source out of the graph. The edges that it had overruled come back."""
+    with editing(workspace) as draft:
+        named = [
+            known
+            for known, (origin, _) in draft.sources.items()
+            if name in (f"{origin['kind']}:{known}", Path(known).stem)
+        ]
+        if name not in draft.sources and len(named) != 1:
+            choice = f"Name one of {', '.join(named or draft.sources)}."
             raise NsqaError(
-                f"The graph was built from {path}, which is gone. "
-                f"Run `nsqa kg build {options}` with the other sources that you want."
+                f"The graph has no source called {name!r}. "
+                + (choice if draft.sources else "Run `nsqa kg build --dump FILE`.")
             )
-    return build_graph(workspace, **inputs)
+        del draft.sources[name if name in draft.sources else named[0]]
+        return draft.save()
 
 
-def export_graph(workspace: Workspace, path: Path) -> dict[str, Any]:
-    from nsqa.kg.export import WRITERS
+def _put(workspace: Workspace, sources: list[Source], fresh: bool = False) -> GraphStats:
+    with editing(workspace, fresh) as draft:
+        old = draft.sources.copy()
+        for source in sources:
+            name = _place(source, draft.sources)
+            draft.sources[name] = source.named(name)
+        stats = draft.save()
+    if replaced := [name for name in old if draft.sources[name] is not old[name]]:
+        notice(f"Replaced {', '.join(replaced)}.")
+    if kept := [name for name in old if name not in replaced]:
+        notice(f"Kept {', '.join(kept)}.")
+    return stats
 
-    if (write := WRITERS.get(path.suffix.lower())) is None:
-        raise NsqaError(f"Cannot tell a format from {path}. End it in {', '.join(WRITERS)}.")
-    with workspace.graph() as graph, replacing(path) as partial:
-        write(graph.edges(), partial)
-        return {"file": str(path), "edges": graph.stats["edges"]}
+
+def _place(new: Source, sources: dict[str, Source]) -> str:
+    """A source's name in the graph. It replaces its namesake, unless that is another's work."""
+    name, kind, file = new.origin["name"], new.origin["kind"], new.origin["file"]
+    if kind == "glossary" and file and name == Path(file).name:
+        for origin, _ in sources.values():
+            if origin["file"] == file:
+                return origin["name"]
+        # Another folder's terms.csv is another glossary, unless it has moved here.
+        other = sources[name].origin["file"] if name in sources else None
+        if other and Path(other).exists():
+            folders = Path(file).parts[1:]
+            names = ("/".join(folders[-count:]) for count in range(2, len(folders) + 1))
+            return next((name for name in names if name not in sources), f"./{name}")
+    if name in sources and (other := sources[name].origin["kind"]) != kind:
+        raise NsqaError(f"The graph's {name} is a source of another kind ({other}). Give a --name.")
+    return name

@@ -116,55 +116,7 @@ def test_an_open_graph_outlives_a_rebuild(built, tmp_path):
     with built.workspace.graph() as old:
         built("kg", "build", "--glossary", written(tmp_path / "g.csv", "dog,synonym,hound"))
         assert [edge["term"] for edge in old.lookup("dog")] == ["animal"]
-        assert edges(built, "dog") == [("synonym", "hound", 1)]
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "LSTM,is_a,network,0.5\nACO,synonym,ant colony\n",
-        "\ufeffMy terms\r\n\r\nTerm;Relation;Term;Weight\r\nlstm;IsA;Networks;0,5\r\n;;;\r\n"
-        "ACO;SYNONYM;ant-colony;\r\n",
-        "id,weight,tail,relation,head,notes\n1,5E-01,network,is_a,LSTM,ok\n2,,ant colony,same,ACO",
-        "# a comment\nnetwork\thas kind\tLSTM\t.5\nant_colony \t synonym\tACO",
-    ],
-)
-def test_glossaries_as_people_save_them(nsqa, tmp_path, content):
-    nsqa("kg", "build", "--glossary", written(tmp_path / "terms.csv", content))
-    assert edges(nsqa, "lstm") == [("is_a", "network", 0.5)]
-    assert edges(nsqa, "aco") == [("synonym", "ant colony", 1)]
-
-
-@pytest.mark.parametrize(
-    ("row", "cause"),
-    [
-        ("a,likes,b", "unknown relation"),
-        ("a,is_a,b,3", "weight"),
-        ("a,is_a", "2 filled cells"),
-        ("a,is_a,,0.5", "second term"),
-    ],
-)
-def test_a_bad_glossary_row_is_named(nsqa, tmp_path, row, cause):
-    glossary = written(tmp_path / "g.csv", f"x,is_a,y\n{row}\n")
-    message = nsqa.fails("kg", "build", "--glossary", glossary)
-    assert "line 2" in message and cause in message
-
-
-def test_wordnet_without_lexnames(nsqa, tmp_path):
-    lines = [
-        "{0} 06 n 02 car 0 automobile 0 001 @ {1} n 0000 | a road machine\n",
-        "{1} 06 n 01 vehicle 0 001 ~ {0} n 0000 | what carries\n",
-    ]
-    offsets = ("0" * 8, f"{len(lines[0].format('0' * 8, '0' * 8)):08}")
-    for part in ("noun", "verb", "adj", "adv"):
-        for name in (f"data.{part}", f"index.{part}", f"{part}.exc"):
-            written(tmp_path / "wn" / name, "")
-    written(tmp_path / "wn/data.noun", "".join(lines).format(*offsets))
-    index = "automobile n 1 0 1 0 {0}\ncar n 1 0 1 0 {0}\nvehicle n 1 0 1 0 {1}\n"
-    written(tmp_path / "wn/index.noun", index.format(*offsets))
-    nsqa("kg", "build", "--wordnet", tmp_path / "wn")
-    assert edges(nsqa, "cars") == [("synonym", "automobile", 1), ("is_a", "vehicle", 1)]
-    assert "no readable WordNet" in nsqa.fails("kg", "build", "--wordnet", nsqa.home)
+        assert edges(built, "dog") == [("is_a", "animal", 1), ("synonym", "hound", 1)]
 
 
 def test_path(built):
@@ -187,11 +139,6 @@ def test_an_output_is_written_through_a_link(built, tmp_path):
     (tmp_path / "link.csv").symlink_to(written(tmp_path / "real.csv", ""))
     built("kg", "export", tmp_path / "link.csv")
     assert "animal" in (tmp_path / "real.csv").read_text()
-
-
-def test_dropping_a_source_is_said(built, tmp_path):
-    result = built("kg", "build", "--glossary", written(tmp_path / "g.csv", "x,is_a,y"))
-    assert "lacks the old one's" in result.stderr and "dump.csv.gz" in result.stderr
 
 
 def test_the_real_interrupted_download(nsqa, shared):

@@ -22,7 +22,7 @@ term, weight = st.sampled_from(TERMS), st.sampled_from([0.25, 0.5, 1.0])
 def matcher_of(*edges):
     with TemporaryDirectory() as home:
         workspace = Workspace(home)
-        write_graph(workspace.graph_file, [Source.of([(*edge, "test") for edge in edges])])
+        write_graph(workspace.graph_file, [Source.of("ontology", edges)])
         return workspace.matcher()
 
 

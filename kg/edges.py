@@ -1,0 +1,35 @@
+"""An edge as it is shown to users, with where it came from."""
+
+from typing import NotRequired, TypedDict
+
+
+class Evidence(TypedDict):
+    """An edge's source. One that was learnt also has its paper and sentence."""
+
+    source: str
+    paper: NotRequired[str]
+    sentence: NotRequired[str]
+
+
+class Neighbour(Evidence):
+    """An edge of a term that was looked up. It reads "TERM relation term"."""
+
+    relation: str
+    term: str
+    weight: float
+
+
+class Step(Evidence):
+    """One edge of a chain. It reads "head relation tail"."""
+
+    head: str
+    relation: str
+    tail: str
+    weight: float
+
+
+def evidence(source: str, paper: str | None = None, sentence: str | None = None) -> Evidence:
+    """The evidence in a stored row."""
+    if paper is None:
+        return Evidence(source=source)
+    return Evidence(source=source, paper=paper, sentence=sentence or "")
