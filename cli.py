@@ -1,13 +1,8 @@
 """The command line: parse, call one function, print. Heavy imports wait until a command runs."""
 
-import atexit
 import functools
-import gc
 import json
-import re
-import sys
 from collections.abc import Callable, Iterable
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -15,27 +10,40 @@ import click
 from click import Choice, IntRange, argument, option
 
 from nsqa.errors import NsqaError
+from nsqa.pipelines.reports import answers as answer_reports
+from nsqa.pipelines.reports import data as data_reports
 from nsqa.pipelines.reports import documents as document_reports
 from nsqa.pipelines.reports import graph as graph_reports
-from nsqa.pipelines.reports import rest as reports
-from nsqa.pipelines.terminal import is_first_process
-from nsqa.pipelines.training.settings import FIELDS, PRESETS, read_config
+from nsqa.pipelines.reports import runs as run_reports
+from nsqa.pipelines.startup import import_spacy_without_torch, run_as_process
+from nsqa.pipelines.terminal import is_first_process, printable
+from nsqa.pipelines.training.settings import FIELDS, PRESETS
 from nsqa.pipelines.workspace.paths import Workspace
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 PLACE = click.Path(exists=True, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
-# Matching and loading make millions of small tuples and no cycles, so collect seldom.
-GC_THRESHOLD = 100_000
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
-Command = Callable[..., Any]
+type Command = Callable[..., Any]
+
+
+def once(flag: str, **details: Any) -> Callable[[Command], Command]:
+    """An option that names an input. Given twice, click would silently drop the first."""
+
+    def only(context: click.Context, parameter: click.Parameter, values: tuple[Any, ...]) -> Any:
+        if len(set(values)) > 1:
+            raise click.BadParameter("it takes one value. Run the command once for each.")
+        return values[0] if values else None
+
+    return option(flag, multiple=True, callback=only, **details)
+
+
 home_option = option(
     "--home", type=click.Path(file_okay=False), help="Workspace [NSQA_HOME, data]."
 )
-dataset_option = option("--dataset", help="Needed when there are several.")
-run_option = option("--run", help="A trained run [the last one trained without a name].")
-reader_option = option("--reader", metavar="MODEL", help="A Hugging Face extractive model.")
+dataset_option = once("--dataset", help="Needed when there are several.")
+run_option = once("--run", help="A trained run, by its name.")
+reader_option = once("--reader", metavar="MODEL", help="A Hugging Face extractive model.")
 
 
 def reporting(report: Callable[[Any], Iterable[str]]) -> Callable[[Command], Command]:
@@ -55,11 +63,15 @@ def reporting(report: Callable[[Any], Iterable[str]]) -> Callable[[Command], Com
                 raise click.ClickException(
                     "An argument is not UTF-8 text. Type it again."
                 ) from None
+            except ModuleNotFoundError as error:  # on a machine set up only to train
+                raise click.ClickException(
+                    f"This needs the module {error.name}. Install nsqa with its dependencies."
+                ) from None
             except (NsqaError, OSError) as error:
-                raise click.ClickException(str(error)) from None
+                raise click.ClickException(printable(str(error))) from None
             if is_first_process():
                 for line in [json.dumps(result)] if as_json else report(result):
-                    click.echo(_CONTROL.sub(" ", line))  # no paper may drive the terminal
+                    click.echo(printable(line))
 
         return run
 
@@ -74,16 +86,12 @@ def cli(home: str | None) -> None:
 
 
 def main() -> None:
-    if ("features", "make") in pairwise(sys.argv) or ("features", "show") in pairwise(sys.argv):
-        # spaCy would import torch, which it does not need here, for most of a second.
-        sys.modules["torch"] = None  # type: ignore[assignment]
-    gc.set_threshold(GC_THRESHOLD)
-    atexit.register(gc.freeze)  # with torch loaded, the last collection takes about a second
-    cli(prog_name="nsqa")
+    """The `nsqa` program."""
+    run_as_process(lambda: cli(prog_name="nsqa"))
 
 
 @cli.command()
-@reporting(reports.demo)
+@reporting(run_reports.demo)
 def demo(workspace: Workspace) -> Any:
     """Run the whole pipeline on a built-in sample, in a temporary workspace."""
     from nsqa.pipelines.demo import run_demo
@@ -98,7 +106,7 @@ def data() -> None:
 
 @data.command("fetch")
 @argument("name", type=Choice(["conceptnet", "scholarlyread", "squad", "glove", "wordnet"], False))
-@reporting(reports.fetched)
+@reporting(data_reports.fetched)
 def data_fetch(workspace: Workspace, name: str) -> Any:
     """Download and import a public input: nsqa data fetch scholarlyread"""
     from nsqa.pipelines.datasets.fetch import fetch
@@ -109,27 +117,27 @@ def data_fetch(workspace: Workspace, name: str) -> Any:
 @data.command("add")
 @argument("name")
 @argument("path", type=FILE)
-@option("--split", help="By default train, or dev or test if the file's name says so.")
-@reporting(reports.splits)
+@once("--split", help="By default what its rows or its name say, or else train.")
+@reporting(data_reports.splits)
 def data_add(workspace: Workspace, name: str, path: Path, split: str | None) -> Any:
     """Import questions: nsqa data add squad dev-v1.1.json --split dev"""
-    from nsqa.pipelines.datasets.store import add_dataset
+    from nsqa.pipelines.datasets.add import add_dataset
 
     return add_dataset(workspace, name, path, split)
 
 
 @data.command("vectors")
 @argument("path")
-@reporting(reports.vectors)
+@reporting(data_reports.vectors)
 def data_vectors(workspace: Workspace, path: str) -> Any:
-    """Import GloVe or word2vec text, or a spaCy pipeline: nsqa data vectors en_core_web_lg"""
+    """Import GloVe, word2vec or a spaCy pipeline: nsqa data vectors en_core_web_lg"""
     from nsqa.pipelines.datasets.vector_import import import_vectors
 
     return import_vectors(workspace, path)
 
 
 @data.command("list")
-@reporting(reports.contents)
+@reporting(data_reports.contents)
 def data_list(workspace: Workspace) -> Any:
     """Show what the workspace holds."""
     from nsqa.pipelines.contents import contents
@@ -143,8 +151,8 @@ def kg() -> None:
 
 
 @kg.command("build")
-@option("--dump", type=FILE, help="ConceptNet's assertions, packed or not.")
-@option("--wordnet", type=PLACE, help="WordNet's folder, an nltk_data folder or wordnet.zip.")
+@once("--dump", type=FILE, help="ConceptNet's assertions, packed or not.")
+@once("--wordnet", type=PLACE, help="WordNet's folder, an nltk_data folder or wordnet.zip.")
 @option("--glossary", "glossaries", type=FILE, multiple=True, help="CSV or TSV; repeatable.")
 @option("--relation", "relations", multiple=True, help="A further one, such as RelatedTo.")
 @reporting(graph_reports.graph)
@@ -197,17 +205,18 @@ def features() -> None:
 
 
 @features.command("make")
-@option("--split", required=True)
+@option("--split", "splits", required=True, multiple=True, help="Repeat it for several.")
 @dataset_option
 @option("--variants", type=IntRange(0, 99), help="Reworded copies of the train split [12].")
 @option("--workers", type=IntRange(1), help="Processes [one for each core].")
 @option("--ray", metavar="ADDRESS", help="Run on this Ray cluster.")
-@reporting(reports.shards)
+@reporting(data_reports.shards)
 def features_make(workspace: Workspace, **options: Any) -> Any:
     """Write a split's Parquet shards: nsqa features make --split train"""
-    from nsqa.pipelines.features.make import make_features
+    from nsqa.pipelines.features.make import make_splits
 
-    return make_features(workspace, **options)
+    made = make_splits(workspace, **options)
+    return made if len(made) > 1 else made[0]
 
 
 @features.command("show")
@@ -216,6 +225,7 @@ def features_make(workspace: Workspace, **options: Any) -> Any:
 @reporting(graph_reports.relations)
 def features_show(workspace: Workspace, context: str, question: str) -> Any:
     """Show one matrix: nsqa features show --context "A fast car." --question "What is quick?" """
+    import_spacy_without_torch()
     return workspace.matcher().relate(context, question)
 
 
@@ -239,32 +249,31 @@ def setting_options(command: Command) -> Command:
 
 @cli.command()
 @setting_options
-@option("--config", type=FILE, help="Settings in TOML; flags win over it.")
+@once("--config", type=FILE, help="Settings in TOML; flags win over it.")
 @option("--run", help="Name the run. A named run never becomes the default.")
 @option("--resume", is_flag=True, help="Go on with an interrupted run.")
 @option("--device", type=Choice(["auto", "cpu", "cuda"]), default="auto")
 @option("--workers", type=IntRange(0), help="Loader processes [0, or 2 on CUDA].")
-@reporting(reports.run)
-def train(workspace: Workspace, config: Path | None, run: str | None, **options: Any) -> Any:
+@reporting(run_reports.run)
+def train(workspace: Workspace, run: str | None, **options: Any) -> Any:
     """Train a reader: nsqa train --rule r2 --run second
 
     Where the presets differ, a default reads [fast / paper].
     """
-    given = {name: value for name, value in options.items() if value not in (None, ())}
-    given = (read_config(config) if config else {}) | given
     from nsqa.pipelines.training.train import train
 
-    return train(workspace, run, **given)
+    changes = {name: value for name in FIELDS if (value := options.pop(name)) not in (None, ())}
+    return train(workspace, changes, run, **options)
 
 
 @cli.command("eval")
-@option("--split", required=True)
+@once("--split", required=True)
 @dataset_option
 @run_option
 @option("--predictions", type=OUTPUT, help="Write the answers here, as SQuAD's scorer reads them.")
-@option("--compare", metavar="RUN", help="Also score this run, and the difference.")
+@once("--compare", metavar="RUN", help="Also score this run, and the difference.")
 @option("--errors", is_flag=True, help="List the wrong answers by kind, with their links.")
-@reporting(reports.evaluation)
+@reporting(run_reports.evaluation)
 def evaluate(workspace: Workspace, **options: Any) -> Any:
     """Score a run: nsqa eval --split test"""
     from nsqa.pipelines.evaluation.evaluate import evaluate
@@ -275,7 +284,7 @@ def evaluate(workspace: Workspace, **options: Any) -> Any:
 @cli.command()
 @argument("gold", type=FILE)
 @argument("predictions", type=FILE)
-@reporting(reports.score)
+@reporting(run_reports.score)
 def score(workspace: Workspace, gold: Path, predictions: Path) -> Any:
     """Score any SQuAD prediction file: nsqa score dev-v1.1.json predictions.json"""
     from nsqa.pipelines.evaluation.scores import score_files
@@ -291,10 +300,10 @@ def score(workspace: Workspace, gold: Path, predictions: Path) -> Any:
     multiple=True,
     help="Only this part.",
 )
-@option("--dump", type=FILE, help="ConceptNet [the dump that the graph was built from].")
+@once("--dump", type=FILE, help="ConceptNet [the dump that the graph was built from].")
 @option("--seeds", type=IntRange(1), default=3, help="For ScholarlyRead's fast runs [3].")
 @option("--epochs", type=IntRange(1), help="For every run, in place of the presets'.")
-@reporting(reports.reproduction)
+@reporting(run_reports.reproduction)
 def reproduce(workspace: Workspace, **options: Any) -> Any:
     """Run the paper's experiments with controls; after a stop it goes on: nsqa reproduce"""
     from nsqa.pipelines.reproduction.reproduce import reproduce
@@ -303,7 +312,7 @@ def reproduce(workspace: Workspace, **options: Any) -> Any:
 
 
 @cli.command()
-@argument("paper", type=FILE)
+@argument("paper", type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path))
 @reporting(document_reports.paper)
 def read(workspace: Workspace, paper: Path) -> Any:
     """Print a paper as Markdown: nsqa read paper.pdf"""
@@ -319,16 +328,16 @@ def read(workspace: Workspace, paper: Path) -> Any:
 @reader_option
 @option("--explain", is_flag=True, default=None, help="Show the links and rules behind answers.")
 @option("--heatmap", type=OUTPUT, help="Save the attention with and without rules as a picture.")
-@option("--questions", type=FILE, help="In place of QUESTION: ask each of these of each paper.")
+@once("--questions", type=FILE, help="In place of QUESTION: ask each of these of each paper.")
 @option("--output", type=OUTPUT, help="Write that table as .csv or .jsonl.")
 @option("--passages", type=IntRange(1), help="Passages to read, besides the opening [4].")
 @option("--min-score", type=click.FloatRange(0, 1), help="Threshold; 0 always answers.")
-@reporting(reports.answers)
+@reporting(answer_reports.answers)
 def ask(workspace: Workspace, **options: Any) -> Any:
-    """Answer from PDF, text, folders or - (input): nsqa ask "Which data was used?" papers/"""
+    """Answer from papers, folders or - (input): nsqa ask "Which data was used?" papers/"""
     from nsqa.pipelines.asking.command import ask
 
-    return ask(workspace, **{name: value for name, value in options.items() if value is not None})
+    return ask(workspace, **options)
 
 
 @cli.command()

@@ -23,8 +23,9 @@ LARGEST_SETTINGS = 1_000_000
 def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
     """The file's content, unpacked from gzip, bzip2, xz, zstd or a zip of one file."""
     # Imported here, since the trainer runs without them.
+    from compression import zstd
     from isal.isal_zlib import IsalError
-    from xopen import xopen, zstd
+    from xopen import xopen
 
     damage: Any = (IsalError, zstd.ZstdError, *DAMAGE)
     try:
@@ -88,7 +89,7 @@ def read_text(path: Path) -> str:
 
 
 def read_settings_text(path: Path) -> str:
-    """A small file of settings or rules. The trainer can read it without the unpacking libraries."""
+    """A small file of settings or rules. It needs none of the unpacking libraries."""
     with path.open("rb") as file:
         if len(content := file.read(LARGEST_SETTINGS + 1)) > LARGEST_SETTINGS:
             raise NsqaError(f"{path} has over {LARGEST_SETTINGS:,} bytes. Is it the right file?")
@@ -111,5 +112,5 @@ def parse_json(text: str, name: Path | str, first_line: int = 1) -> Any:
 def too_intricate(name: Path | str) -> NsqaError:
     """The error for what Python's parsers refuse though its syntax is right."""
     return NsqaError(
-        f"{name} is nested too deeply, or has a number of thousands of digits. Is it the right file?"
+        f"{name} is nested too deeply or has a number of thousands of digits. Is it the right file?"
     )

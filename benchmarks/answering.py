@@ -8,21 +8,21 @@ import sys
 from measure import timed
 
 from nsqa import Workspace
-from nsqa.pipelines.asking.calibration import DISTILBERT
+from nsqa.model.readers.search import find_answers
 from nsqa.pipelines.features.shards import Shards
-from nsqa.pipelines.reading.loading import load_reader
-from nsqa.pipelines.reading.pieces import pretrained_reader
+from nsqa.pipelines.readers.choice import DISTILBERT
+from nsqa.pipelines.readers.loading import pretrained_reader, trained_reader
 from nsqa.pipelines.workspace.runs import Run
 
 
 def main(dataset, split, run=None):
     workspace = Workspace()
     rows = [row for group in Shards.of(workspace, dataset, split) for row in group]
-    readers = load_reader(Run.trained(workspace, run)), pretrained_reader(DISTILBERT)
+    readers = trained_reader(Run.trained(workspace, run)), pretrained_reader(DISTILBERT)
     rates = []
     for reader, asked in zip(readers, (rows, rows[:: -(-len(rows) // 60)]), strict=True):
-        reader.answers(asked[:4])
-        rates.append(len(asked) / timed(reader.answers, asked)[0])
+        find_answers(reader, asked[:4])
+        rates.append(len(asked) / timed(find_answers, reader, asked)[0])
         print(f"{reader.name}: {rates[-1]:.1f} questions/s")
     print(f"{rates[0] / rates[1]:.0f} x")
 

@@ -26,7 +26,7 @@ from nsqa.pipelines.asking.search import Search
 from nsqa.pipelines.datasets.formats import read_questions
 from nsqa.pipelines.documents.library import Document
 from nsqa.pipelines.evaluation.scores import score_answer
-from nsqa.pipelines.reading.loading import named_reader
+from nsqa.pipelines.readers.loading import named_reader
 
 REFUSED = 0.75  # of questions put to the wrong paper; more would cost people's own wordings dearly
 

@@ -20,13 +20,14 @@ from textbook import Textbook
 from torch.utils.data import DataLoader
 
 from nsqa import Workspace
-from nsqa.cli import GC_THRESHOLD
+from nsqa.model.devices import best_device
+from nsqa.model.readers.batch import on_device
 from nsqa.model.readers.spans import span_loss
 from nsqa.pipelines.datasets.vectors import Vectors
-from nsqa.pipelines.reading.loading import new_reader
-from nsqa.pipelines.reading.reader import best_device, on_device
+from nsqa.pipelines.readers.loading import new_reader
+from nsqa.pipelines.startup import GC_THRESHOLD
 from nsqa.pipelines.training.learner import Learner
-from nsqa.pipelines.training.loader import Epoch, Step
+from nsqa.pipelines.training.loader import Schedule, Step
 from nsqa.pipelines.training.processes import joined
 from nsqa.pipelines.training.selection import select
 from nsqa.pipelines.training.settings import Settings
@@ -35,9 +36,10 @@ WARM_UP = 2
 
 
 def prepare(dataset, **changes):
-    settings, workspace = Settings.of(dataset=dataset, **changes), Workspace()
-    reader = new_reader("timed", settings, "r1", Vectors.of(workspace))
-    return reader, Epoch(select(workspace, settings).train, reader.batcher, settings, 0)
+    settings, workspace = Settings.of({"dataset": dataset, **changes}), Workspace()
+    reader = new_reader("timed", settings.network, "r1", Vectors.of(workspace))
+    schedule = Schedule(select(workspace, settings.data).train, reader.batcher, settings)
+    return reader, schedule, settings
 
 
 def finish():
@@ -61,21 +63,21 @@ def rate(learn, steps, count):
 
 def ours(dataset, count, mixed):
     with joined() as (_, _, device):
-        reader, epoch = prepare(dataset, preset="paper", mixed_precision=mixed)
-        learner, is_cuda = Learner(reader.network, epoch.settings, device), device.type == "cuda"
-        steps = DataLoader(epoch, None, num_workers=2 * is_cuda, pin_memory=is_cuda)
+        reader, schedule, settings = prepare(dataset, preset="paper", mixed_precision=mixed)
+        learner, is_cuda = Learner(reader, settings.optimiser, device), device.type == "cuda"
+        steps = DataLoader(schedule, None, num_workers=2 * is_cuda, pin_memory=is_cuda)
         return rate(lambda step: learner.learn(step, 0.5), steps, count)
 
 
 def textbook(dataset, count, pack):
     """Its shuffled batches are made beforehand, so only its network is timed."""
-    reader, epoch = prepare(dataset, preset="paper")
-    lessons = [lesson for batch, _ in epoch.share() for lesson in batch]
-    steps, size, draw = [], epoch.settings.batch_size, random.Random(0).sample
+    reader, schedule, _ = prepare(dataset, preset="paper", epochs=1)
+    crops = [crop for batch, _ in schedule.share() for crop in batch]
+    steps, size, draw = [], schedule.batch_size, random.Random(0).sample
     for _ in range(WARM_UP + count):
-        examples, targets = zip(*draw(lessons, size), strict=True)
+        examples, targets = zip(*draw(crops, size), strict=True)
         steps.append(Step(reader.batcher(examples), torch.tensor(targets), size))
-    network = Textbook(reader.batcher.vectors.size, pack=pack).to(device := best_device())
+    network = Textbook(Vectors.of(Workspace()).size, pack=pack).to(device := best_device())
     optimiser = torch.optim.Adam(network.parameters())
 
     def learn(step):
@@ -90,10 +92,10 @@ def textbook(dataset, count, pack):
 def loader(dataset, preset):
     torch.set_num_threads(1)
     gc.set_threshold(GC_THRESHOLD)
-    _, epoch = prepare(dataset, preset=preset)
-    rates = []
-    for epoch.number in range(4):
-        seconds, examples = timed(lambda: sum(step.size for step in epoch))
+    _, schedule, _ = prepare(dataset, preset=preset, epochs=4)
+    rates, steps = [], iter(schedule)
+    for count in schedule.steps:
+        seconds, examples = timed(sum, (step.size for step in islice(steps, count)))
         rates.append(examples / seconds)
     return sum(rates[1:]) / 3, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
 

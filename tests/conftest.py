@@ -1,8 +1,10 @@
 import json
 import shutil
 import threading
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import platformdirs
 import pytest
 from click.testing import CliRunner
 from helpers import SHARED, TINY
@@ -10,6 +12,7 @@ from hypothesis import settings
 
 from nsqa.cli import cli
 from nsqa.pipelines.demo import prepare_sample
+from nsqa.pipelines.readers import choice
 from nsqa.pipelines.training.train import train
 from nsqa.pipelines.workspace.paths import Workspace
 
@@ -45,6 +48,14 @@ class Commands:
         return self.json("train", *TINY, *arguments)
 
 
+@pytest.fixture(autouse=True)
+def no_downloads_or_user_cache(tmp_path, monkeypatch):
+    """The default run answers, since no pretrained model is found."""
+    monkeypatch.setattr(choice, "PRETRAINED", [str(tmp_path / "no/such/model")])
+    monkeypatch.setattr(platformdirs, "user_cache_path", lambda *_, **__: tmp_path / "user-cache")
+    monkeypatch.delenv("NSQA_HOME", raising=False)
+
+
 @pytest.fixture
 def nsqa(tmp_path):
     return Commands(tmp_path / "home")
@@ -60,7 +71,7 @@ def sample_home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def trained_home(sample_home, tmp_path_factory):
     home = shutil.copytree(sample_home, tmp_path_factory.mktemp("trained") / "home")
-    train(Workspace(home), epochs=14, batch_size=8, hidden=32, decoys=0.0)
+    train(Workspace(home), {"epochs": 14, "batch_size": 8, "hidden": 32, "decoys": 0.0})
     return home
 
 
@@ -91,9 +102,12 @@ def mirror(monkeypatch):
             if (content := server.files.get(self.path[1:])) is None:
                 return self.send_error(404)
             start = int(self.headers.get("Range", "bytes=0-")[6:-1])
+            tag = f'"{zlib.crc32(content)}"'
+            start *= self.headers.get("If-Range", tag) == tag
             server.starts.append(start)
             self.send_response(206 if start else 200)
             self.send_header("Content-Length", str(len(content) - start))
+            self.send_header("ETag", tag)
             self.end_headers()
             return self.wfile.write(content[start:][: server.cut])
 

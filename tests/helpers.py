@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 import time
@@ -93,3 +94,19 @@ def kill_when(command, condition, signal=9):
             time.sleep(0.002)
         process.send_signal(signal)
         return process.communicate(timeout=60)[1]
+
+
+def ids(examples):
+    """A batcher that loader workers can import."""
+    return [example.id for example in examples]
+
+
+def flip_a_bit(path, share):
+    content = bytearray(path.read_bytes())
+    content[int(len(content) * share)] ^= 4
+    path.write_bytes(content)
+
+
+def run_process(*arguments, **environment):
+    command = (*NSQA, *map(str, arguments))
+    return subprocess.run(command, capture_output=True, env=os.environ | environment, timeout=200)

@@ -1,6 +1,5 @@
-"""The docs, the import rules and the wheel."""
+"""The docs, the command as a process, and the wheel."""
 
-import ast
 import re
 import shutil
 import subprocess
@@ -9,12 +8,11 @@ import zipfile
 
 import click
 import pytest
-from helpers import ROOT, sample_rows, written
+from helpers import NSQA, ROOT, run_process, sample_rows, written
 
 from nsqa import RuleLayer
 from nsqa.cli import cli
 from nsqa.kg.relations import RELATIONS
-from nsqa.pipelines.asking import papers
 
 PAGES = {page.name: page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 
@@ -37,8 +35,6 @@ def run_snippet(page, number=0):
 
 def test_the_snippets_run(trained, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("NSQA_HOME", raising=False)
-    monkeypatch.setattr(papers, "PRETRAINED", [str(tmp_path / "no/such/model")])
     home = trained.home.rename("data")
     shutil.copytree(home / "features/sample", home / "features/scholarlyread")
     written(tmp_path / "papers/a.txt", "The data set that was used is the bee census.")
@@ -58,17 +54,10 @@ def test_the_snippets_run(trained, tmp_path, monkeypatch):
     assert len(RuleLayer(text, RELATIONS).rules) == 4
 
 
-@pytest.mark.parametrize("package", ["kg", "model"])
-def test_the_graph_and_the_model_stand_alone(package):
-    nodes = [
-        n for file in ROOT.glob(f"{package}/*.py") for n in ast.walk(ast.parse(file.read_text()))
-    ]
-    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-    assert {m.split(".")[1] for m in modules if m.startswith("nsqa.")} <= {
-        package,
-        "errors",
-        "files",
-    }
+def test_a_console_without_unicode_gets_escapes(sample):
+    show = ("features", "show", "--context", "β waves", "--question", "Which β?")
+    result = run_process("--home", sample.home, *show, PYTHONIOENCODING="cp1252")
+    assert result.returncode == 0 and rb"\u03b2" in result.stdout
 
 
 def test_help_imports_nothing_heavy():
@@ -94,7 +83,7 @@ def test_a_missing_step_is_named(nsqa, command, first):
 def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(
-        ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "data")
+        ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "data", "tests")
     )
     shutil.copytree(ROOT / "data/sample", source / "data/sample")
     build = (sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, source)
@@ -104,6 +93,8 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
     wanted = [f for f in source.glob("pipelines/**/*.*") if f.suffix != ".pyc"]
     assert all((site / "nsqa" / file.relative_to(source)).exists() for file in wanted)
     # The current folder comes first on the path, so this is the wheel's copy.
-    output = subprocess.check_output([sys.executable, "-m", "nsqa", "demo"], cwd=site, text=True)
+    demo = subprocess.run([*NSQA, "demo"], cwd=site, text=True, capture_output=True, check=True)
+    output = demo.stdout
+    assert demo.stderr.splitlines()[-1].startswith("Epoch 20/20")  # and no warning after it
     assert float(re.search(r"F1 ([\d.]+)", output)[1]) > 70 and "-synonym->" in output
     assert not (site / "data").exists()

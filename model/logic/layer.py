@@ -33,7 +33,7 @@ class RuleLayer(nn.Module):
         return Directions(*(scores + bias for bias in self.biases(scores, links)))
 
     def biases(self, scores: Tensor, links: Tensor) -> Directions:
-        """What the rules add to the scores."""
+        """What the rules add to scores [..., C, Q], given links [relations, ..., C, Q]."""
         totals = [scores.new_zeros(())] * 2
         for rule, bias in self.firings(scores, links):
             totals = [
@@ -42,7 +42,7 @@ class RuleLayer(nn.Module):
         return Directions(*totals)
 
     def firings(self, scores: Tensor, links: Tensor) -> Iterator[tuple[Rule, Tensor]]:
-        """Each steering rule, with its strength times the truth of its condition."""
+        """Each steering rule with its share [..., C, Q] of `biases`: strength times truth."""
         truths = dict(zip(self.relations, links, strict=True))
         if "related" in self._used:
             truths["related"] = links.amax(0)
@@ -56,7 +56,7 @@ class RuleLayer(nn.Module):
 
 
 def truth(clauses: Clauses, truths: Mapping[str, Tensor]) -> Tensor:
-    """Or is min(1, sum), and is max(0, sum - n + 1), and not is 1 - z."""
+    """Or is min(1, sum), and is max(0, sum - n + 1), not is 1 - z; all tensors have one shape."""
     values = []
     for clause in clauses:
         total = _sum(1 - truths[name] if negated else truths[name] for name, negated in clause)

@@ -18,6 +18,8 @@ _FORMS = "Write `CONDITION -> aligned @ STRENGTH` or `NAME <-> CONDITION`."
 
 
 class Literal(NamedTuple):
+    """A name in a condition, or its negation."""
+
     name: str
     negated: bool
 
@@ -36,6 +38,7 @@ class Rule(NamedTuple):
 
     @property
     def names(self) -> set[str]:
+        """The names in its condition."""
         return {literal.name for clause in self.clauses for literal in clause}
 
 

@@ -1,54 +1,47 @@
-"""What goes into a reader and what comes out. B examples, C context and Q question tokens."""
+"""What all readers' batches share. B examples, C context tokens and Q question tokens."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+import torch
 from torch import Tensor
+from torch.utils._pytree import tree_map_only
+
+from nsqa.model.readers.example import Example
 
 MASKED = -1e4  # nothing after a softmax, yet finite in half precision
-LETTERS = 16
-TRAITS = 1 << 12
-HASHED_WORDS = 1 << 14
 
 
-class Links(NamedTuple):
+class SparseLinks(NamedTuple):
     """A batch's links, sparse until they reach the device."""
 
     places: Tensor  # [links] positions in the flattened matrix
     weights: Tensor  # [links]
 
     def dense(self, *shape: int) -> Tensor:
-        """[relations, B, C, Q]"""
+        """The matrix [relations, B, C, Q]."""
         matrix = self.weights.new_zeros(shape)
         matrix.view(-1).scatter_(0, self.places, self.weights)
         return matrix
 
 
-class Words(NamedTuple):
-    """The W distinct words of a batch. Word 0 is padding."""
+class LinkFilter(NamedTuple):
+    """Which links a network sees, and whether each counts as 1."""
 
-    vectors: Tensor  # [W, vector size]
-    letters: Tensor  # [W, LETTERS] bytes
-    traits: Tensor  # [W, 3] hashes of the ending, the shape and the whole word
+    shown: np.ndarray  # [relations] of truth values
+    binary: bool
 
-
-class WordBatch(NamedTuple):
-    words: Words
-    context: Tensor  # [B, C] rows of `words`
-    question: Tensor  # [B, Q]
-    sentences: Tensor  # [B, C] the number of each token's sentence
-    links: Links
-
-
-class PieceBatch(NamedTuple):
-    """For a transformer, with P word pieces."""
-
-    inputs: dict[str, Tensor]  # [B, P] as the model's tokeniser names them
-    context_words: Tensor  # [B, P] each piece's context token, or -1
-    question_words: Tensor  # [B, N] the same for question tokens, up to the longest question's end
-    first_pieces: Tensor  # [B, C] each context token's first piece, or -1
-    last_pieces: Tensor  # [B, C]
-    question_size: int  # Q
-    links: Links
+    def __call__(self, examples: Sequence[Example]) -> SparseLinks:
+        """The links of a batch."""
+        columns = zip(*(example.links for example in examples), strict=True)
+        contexts, questions, relations, weights = map(np.concatenate, columns)
+        rows = np.repeat(np.arange(len(examples)), [len(e.links.weight) for e in examples])
+        shape = (len(self.shown), len(examples), *padded_sizes(examples))
+        kept = self.shown[relations]
+        places = np.ravel_multi_index((relations, rows, contexts, questions), shape)
+        weights = np.ones_like(weights) if self.binary else weights
+        return SparseLinks(torch.from_numpy(places[kept]), torch.from_numpy(weights[kept]))
 
 
 class Reading(NamedTuple):
@@ -58,3 +51,23 @@ class Reading(NamedTuple):
     end: Tensor  # [B, C]
     plain_scores: Tensor | None = None  # [B, C, Q] attention before the rules
     steered_scores: Tensor | None = None  # [B, C, Q] and after them
+
+
+def rounded(size: int) -> int:
+    """4, 8, 12, ... 32, 40, ... 128, 144, ... Each new shape makes the CPU kernels compile anew."""
+    step = 4 if size <= 32 else 1 << max(size.bit_length() - 4, 3)
+    return max(-(-size // step), 1) * step
+
+
+def padded_sizes(examples: Sequence[Example]) -> tuple[int, int]:
+    """C and Q of a batch."""
+    return (
+        rounded(max(len(example.context_tokens) for example in examples)),
+        rounded(max(len(example.question_tokens) for example in examples)),
+    )
+
+
+def on_device[Batch](batch: Batch, device: torch.device) -> Batch:
+    """The batch with all its tensors moved."""
+    moved: Batch = tree_map_only(Tensor, lambda tensor: tensor.to(device, non_blocking=True), batch)
+    return moved

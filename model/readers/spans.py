@@ -10,11 +10,12 @@ from torch.nn import functional as F
 
 from nsqa.model.readers.batch import MASKED, Reading
 
-LONGEST_ANSWER = 30
 NO_ANSWER = -1
 
 
 class Span(NamedTuple):
+    """A run of context tokens, both ends included."""
+
     score: float  # above 0, it beats "no answer here"
     first: int
     last: int
@@ -42,13 +43,16 @@ def span_loss(reading: Reading, targets: Tensor) -> Tensor:
     return F.cross_entropy(_with_no_answer(reading), targets + 1, reduction="none").sum(-1)
 
 
-def best_spans(reading: Reading, count: int = 1, apart: bool = False) -> list[list[Span]]:
+def best_spans(
+    reading: Reading, longest: int, count: int = 1, apart: bool = False
+) -> list[list[Span]]:
     """Each example's best spans, the best first; if `apart`, none overlaps a better one."""
-    ends = F.pad(reading.end.float(), (0, LONGEST_ANSWER - 1), value=MASKED)
-    scores = (reading.start.float()[:, :, None] + ends.unfold(1, LONGEST_ANSWER, 1)).flatten(1)
+    longest = min(longest, reading.end.size(1))
+    ends = F.pad(reading.end.float(), (0, longest - 1), value=MASKED)
+    scores = (reading.start.float()[:, :, None] + ends.unfold(1, longest, 1)).flatten(1)
     places = torch.arange(scores.size(1), device=scores.device)
-    firsts = places // LONGEST_ANSWER
-    lasts = firsts + places % LONGEST_ANSWER
+    firsts = places // longest
+    lasts = firsts + places % longest
     total = _with_no_answer(reading).logsumexp(1).sum(-1, keepdim=True)
     rounds = []
     for _ in range(count if apart else 1):

@@ -3,16 +3,18 @@
 import math
 from typing import NamedTuple
 
-TINY_ROBERTA = "deepset/tinyroberta-squad2"
-DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
+from nsqa.pipelines.readers.choice import DISTILBERT, TINY_ROBERTA
 
 
 class Calibration(NamedTuple):
+    """A weight for each signal, and the score below which nothing fits."""
+
     weights: dict[str, float]
     threshold: float
 
-    def score(self, clues: dict[str, float]) -> float:
-        odds = sum(weight * clues[name] for name, weight in self.weights.items())
+    def score(self, signals: dict[str, float]) -> float:
+        """From 0 to 1."""
+        odds = sum(weight * signals[name] for name, weight in self.weights.items())
         return (1 + math.tanh(odds / 2)) / 2
 
 

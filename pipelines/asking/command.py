@@ -1,11 +1,12 @@
-"""`nsqa ask`: one question, or a survey."""
+"""`nsqa ask`: one question, or a survey. Bad arguments are refused before a reader is loaded."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from nsqa.errors import NsqaError
-from nsqa.pipelines.asking.survey import read_question_list, write_table
+from nsqa.pipelines.asking.records import Answer, SurveyRow
+from nsqa.pipelines.asking.survey_files import read_question_list, write_table
 from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.workspace.paths import Workspace
 
@@ -19,8 +20,9 @@ def ask(
     run: str | None = None,
     reader: str | None = None,
     **options: Any,
-) -> list[dict[str, Any]]:
+) -> list[Answer] | list[SurveyRow]:
     """`words` are the question, unless a file has the questions, and then the papers."""
+    options = {name: value for name, value in options.items() if value is not None}
     paths = words if questions else words[1:]
     if not paths:
         raise NsqaError('Name a question and papers: nsqa ask "What was measured?" paper.pdf')
@@ -33,10 +35,10 @@ def ask(
         raise NsqaError("--output takes the table of --questions. End its name in .csv or .jsonl.")
     listed = read_question_list(questions) if questions else []
 
-    from nsqa.pipelines.asking.explain import draw_attention
+    from nsqa.pipelines.asking.heatmap import draw_attention
     from nsqa.pipelines.asking.papers import Papers
 
-    papers = Papers(*paths, home=workspace.home, run=run, reader=reader)
+    papers = Papers(*paths, home=workspace, run=run, reader=reader)
     if questions:
         rows = papers.survey(listed, **options)
         if output:

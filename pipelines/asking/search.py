@@ -16,6 +16,8 @@ _WORTH = np.array([WORTH.get(name, 0) for name in RELATIONS])
 
 
 class Search:
+    """An index of passages."""
+
     def __init__(self, passages: Sequence[str], matcher: Matcher) -> None:
         """`passages` are content lemmas, joined by spaces."""
         self.matcher, self.size = matcher, len(passages)

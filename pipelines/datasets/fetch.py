@@ -2,10 +2,9 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
-from nsqa.errors import NsqaError
 from nsqa.pipelines.datasets.download import Download, download
+from nsqa.pipelines.workspace.manifests import GraphSummary, SplitManifest, VectorsManifest
 from nsqa.pipelines.workspace.paths import Workspace
 
 _SQUAD = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
@@ -31,44 +30,49 @@ DOWNLOADS = {
         "95aa6a52d5d6a735563366753ca50492a658031da74f301ac5238b03966972c9",
         "nsqa data add squad {} --split dev",
     ),
-    # No checksum is published; the zip's own CRC is checked as it is read.
     "glove": Download(
         "https://downloads.cs.stanford.edu/nlp/data/glove.840B.300d.zip",
-        None,
+        "c06db255e65095393609f19a4cfca20bf3a71e20cc53e892aafa490347e3849f",
         "nsqa data vectors {}",
     ),
-    # Where NLTK's downloader gets it.
+    # NLTK's copy, at a commit, since its branch moves.
     "wordnet": Download(
-        "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip",
-        None,
-        "nsqa kg build --dump FILE --wordnet {}",
+        "https://raw.githubusercontent.com/nltk/nltk_data/"
+        "96f9b3252457a2b97e52aec64c3dfceeb5c312d5/packages/corpora/wordnet.zip",
+        "cbda5ea6eef7f36a97a43d4a75f85e07fccbb4f23657d27b4ccbc93e2646ab59",
+        "nsqa kg build --wordnet {}",
     ),
 }
 
 
-def fetch(workspace: Workspace, name: str) -> dict[str, Any]:
+def fetch(
+    workspace: Workspace, name: str
+) -> GraphSummary | VectorsManifest | dict[str, SplitManifest]:
     """Download and import one input; return what the import reports."""
-    from nsqa.pipelines.datasets.store import add_dataset
+    if name == "glove":
+        from nsqa.pipelines.datasets.vector_import import import_vectors
 
-    if name == "scholarlyread":
-        return add_dataset(workspace, name, _get(workspace, name))
+        return import_vectors(workspace, str(_get(workspace, name)))
+    if name in ("conceptnet", "wordnet"):
+        from nsqa.pipelines.graphs.build import build_graph
+
+        path = _get(workspace, name)
+        return (
+            build_graph(workspace, path)
+            if name == "conceptnet"
+            else build_graph(workspace, wordnet=path)
+        )
+    return fetch_questions(workspace, name)
+
+
+def fetch_questions(workspace: Workspace, name: str) -> dict[str, SplitManifest]:
+    """Download and import a data set's splits."""
+    from nsqa.pipelines.datasets.add import add_dataset
+
     if name == "squad":
         files = {split: _get(workspace, f"squad-{split}") for split in ("train", "dev")}
         return {s: add_dataset(workspace, name, path, s)[s] for s, path in files.items()}
-    path = _get(workspace, name)
-    try:
-        if name == "glove":
-            from nsqa.pipelines.datasets.vector_import import import_vectors
-
-            return import_vectors(workspace, str(path))
-        from nsqa.pipelines.graphs.build import add_to_graph
-
-        return add_to_graph(workspace, **{"dump" if name == "conceptnet" else name: path})
-    except NsqaError as error:
-        # With no checksum, only the import can tell a bad download; keeping it would block a retry.
-        if not DOWNLOADS[name].sha256 and str(path) in str(error):
-            path.unlink()
-        raise
+    return add_dataset(workspace, name, _get(workspace, name))
 
 
 def _get(workspace: Workspace, name: str) -> Path:

@@ -15,6 +15,7 @@ SAME_ABSTRACT = 0.5
 
 
 def is_archive(path: Path) -> bool:
+    """Whether the file is the zip that ScholarlyRead's authors publish."""
     if not zipfile.is_zipfile(path):
         return False
     with zipfile.ZipFile(path) as archive:
@@ -26,6 +27,7 @@ def _members(archive: zipfile.ZipFile) -> dict[str, str]:
 
 
 def read_archive(path: Path) -> dict[str, list[Question | Unusable]]:
+    """Its three splits, with the training rows that leak or repeat marked as unusable."""
     try:
         with zipfile.ZipFile(path) as archive:
             splits = {split: _read_split(archive, split) for split in SPLITS}

@@ -1,5 +1,6 @@
-"""A workspace's word vectors: a memory-mapped table, found by the hashes of its words."""
+"""A workspace's word vectors: memory-mapped tables, each found by the hashes of its words."""
 
+import hashlib
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -8,31 +9,62 @@ from typing import Self
 import numpy as np
 
 from nsqa.errors import NsqaError
+from nsqa.pipelines.workspace.manifests import MANIFEST, VectorsManifest, read_manifest
 from nsqa.pipelines.workspace.paths import Workspace
-from nsqa.pipelines.workspace.storage import MANIFEST, current_folder, hash64, read_manifest
+from nsqa.pipelines.workspace.storage import current_folder, hash64, read_json
 
 TABLE, KEYS = "table.f16", "keys.npy"
+CURRENT = "current.json"  # names the folder of the table that new shards and runs use
 _MEND = "Run `nsqa data vectors PATH`."
 
 
 class Vectors:
+    """One table. No import replaces it, so the runs that were trained with it keep working."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.about = read_manifest(folder / MANIFEST, _MEND)
-        self.fingerprint: str = self.about["fingerprint"]
-        self.size: int = self.about["size"]
+        self.about = read_manifest(VectorsManifest, folder / MANIFEST, _MEND)
+        self.fingerprint, self.size = self.about["fingerprint"], self.about["size"]
         try:
             shape = (self.about["rows"] + 1, self.size)  # row 0 is zeros, for unknown words
             self.table = np.asarray(np.memmap(folder / TABLE, np.float16, "r", shape=shape))
-            self._keys, self._rows = np.asarray(np.load(folder / KEYS, mmap_mode="r"))
+            self._index = np.asarray(np.load(folder / KEYS, mmap_mode="r"))
+            self._keys, self._rows = self._index
         except (OSError, ValueError, EOFError):
-            raise NsqaError(f"The vectors in {folder} are damaged. {_MEND}") from None
+            raise self._damaged() from None
         self.row = lru_cache(maxsize=1 << 17)(self._find)
 
     @classmethod
     def of(cls, workspace: Workspace) -> Self | None:
-        folder = current_folder(workspace.vectors)
-        return cls(folder.resolve()) if folder.exists() else None
+        """The table that was imported last, if any."""
+        root = current_folder(workspace.vectors).resolve()
+        if not (name := read_json(root / CURRENT, "")) and not (root / TABLE).exists():
+            return None
+        return cls(root / name)._checked()  # version 1 has its one table in the root
+
+    @classmethod
+    def stored(cls, workspace: Workspace, wanted: VectorsManifest) -> Self:
+        """The table that a run was trained with."""
+        root = current_folder(workspace.vectors).resolve()
+        for folder in (root / wanted["fingerprint"], root):
+            if (folder / TABLE).exists() and (table := cls(folder)).fingerprint == wanted[
+                "fingerprint"
+            ]:
+                return table._checked()
+        raise NsqaError(
+            f"The run was trained with word vectors that {root} no longer has. "
+            f"Run `nsqa data vectors {wanted['source']}`, or train again."
+        )
+
+    def _checked(self) -> Self:
+        digest = hashlib.sha256(self.table[1:].data)
+        digest.update(self._index.data)
+        if digest.hexdigest()[:16] != self.fingerprint or self.table[0].any():
+            raise self._damaged()
+        return self
+
+    def _damaged(self) -> NsqaError:
+        return NsqaError(f"The vectors in {self.folder} are damaged. {_MEND}")
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         return Vectors, (self.folder,)  # another process maps the file itself
@@ -55,5 +87,7 @@ class Vectors:
         return np.where(rows, rows, len(self.table))
 
     def unit(self, words: Sequence[str]) -> np.ndarray:
+        """[words, size] vectors of length 1, or 0."""
         vectors = self[words].astype(np.float32)
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
+        return vectors

@@ -1,36 +1,41 @@
-"""Scoring a reader on a split: the means, how sure they are, and what went wrong."""
+"""Scoring a run on a split."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NotRequired
 
 import numpy as np
 
-from nsqa.pipelines.evaluation.scores import score_answer, summarise
-from nsqa.pipelines.features.shards import Example, Shards, sentence_ends
-from nsqa.pipelines.reading.loading import load_reader
-from nsqa.pipelines.reading.reader import Reader
+from nsqa.errors import NsqaError
+from nsqa.pipelines.evaluation.mistakes import Mistake, mistake_of
+from nsqa.pipelines.evaluation.predict import predict
+from nsqa.pipelines.evaluation.scores import Scores, summarise, with_intervals
+from nsqa.pipelines.features.shards import Shards
+from nsqa.pipelines.readers.loading import trained_reader
 from nsqa.pipelines.terminal import counted, notice, progress
-from nsqa.pipelines.workspace.paths import Workspace
+from nsqa.pipelines.workspace.paths import TRAIN, Workspace
 from nsqa.pipelines.workspace.runs import Run
 from nsqa.pipelines.workspace.storage import write_json
 
-RESAMPLES = 2000
+SEEN = "trained on"
 
 
-class Prediction(NamedTuple):
-    example: Example
-    start: int
-    text: str
-    scores: tuple[float, float]
+class RunScores(Scores):
+    """A run's scores."""
+
+    run: str
 
 
-def predict(reader: Reader, groups: Iterable[Sequence[Example]]) -> Iterator[Prediction]:
-    for group in groups:
-        for example, (start, end) in zip(group, reader.answers(group), strict=True):
-            text, golds = example.context[start:end], [gold["text"] for gold in example.answers]
-            yield Prediction(example, start, text, score_answer(text, golds))
+class Evaluation(RunScores):
+    """What `eval` reports. `left_out` counts the split's questions that are not scored."""
+
+    dataset: str
+    split: str
+    left_out: dict[str, int]
+    compared: NotRequired[RunScores]
+    difference: NotRequired[Scores]
+    error_kinds: NotRequired[dict[str, int]]
+    errors: NotRequired[list[Mistake]]
 
 
 def evaluate(
@@ -41,76 +46,65 @@ def evaluate(
     predictions: Path | None = None,
     compare: str | None = None,
     errors: bool = False,
-) -> dict[str, Any]:
-    trained = Run.trained(workspace, run)
-    rival = load_reader(Run.trained(workspace, compare)) if compare else None
-    own = trained.settings.dataset[0]
+) -> Evaluation:
+    """Score a run, and perhaps a second, on the split's questions that neither was trained on."""
+    runs = [Run.trained(workspace, name) for name in ([run, compare] if compare else [run])]
+    reader, *rivals = map(trained_reader, runs)
+    own = runs[0].datasets[0]
     dataset = workspace.dataset(dataset or (own if split in workspace.splits(own) else None), split)
     shards = Shards.of(workspace, dataset, split)
-    if left_out := shards.about["left_out"]:
-        notice(f"Not scored, as they were left out of {dataset}/{split}: {counted(left_out)}.")
+    unseen = ~np.isin(shards.question_keys(), [] if split == TRAIN else _trained_keys(runs))
+    if not unseen.any():
+        raise NsqaError(
+            f"Every question of {dataset}/{split} was trained on. Train again: a new run leaves "
+            "out the questions of all other splits."
+        )
+    left_out = shards.about["left_out"] | ({} if unseen.all() else {SEEN: int((~unseen).sum())})
+    if left_out:
+        notice(f"Left out of {dataset}/{split}, and so not scored: {counted(left_out)}.")
+
     answers, scores, contexts, mistakes = {}, [], [], []
-    with progress("Answering", shards.about["questions"]) as advance:
-        for prediction in predict(load_reader(trained), shards):
-            answers[prediction.example.id] = prediction.text
-            scores.append(prediction.scores)
-            contexts.append(prediction.example.context_key)
-            if errors and not prediction.scores[0]:
-                mistakes.append(_mistake(prediction))
+    longest, too_long = reader.decoding.longest_answer, 0
+    with progress("Answering", len(unseen)) as advance:
+        for prediction, is_unseen in zip(predict(reader, shards), unseen, strict=True):
+            example = prediction.example
+            answers[example.id] = prediction.text
+            if is_unseen:
+                scores.append(prediction.scores)
+                contexts.append(example.context_key)
+                sizes = [gold["last_token"] - gold["first_token"] + 1 for gold in example.answers]
+                too_long += min(sizes, default=0) > longest
+                if errors and not prediction.scores[0]:
+                    mistakes.append(mistake_of(prediction))
             advance(1)
+    if too_long:
+        notice(f"{too_long:,} answers are longer than the {longest} tokens that this run can give.")
     if predictions:
         write_json(predictions, answers)
-    result = {"run": trained.name, "dataset": dataset, "split": split} | summarise(scores)
-    result |= {"left_out": left_out} | _intervals(np.array(scores), contexts)
-    if rival:
-        theirs = [prediction.scores for prediction in predict(rival, shards)]
-        gains = np.array(scores) - theirs
-        result["compared"] = {"run": compare} | summarise(theirs)
-        result["difference"] = summarise(gains.tolist()) | _intervals(gains, contexts)
+    result: Evaluation = {
+        "run": reader.name,
+        "dataset": dataset,
+        "split": split,
+        "left_out": left_out,
+        **with_intervals(np.array(scores), contexts),  # type: ignore[typeddict-item]
+    }
+    for rival in rivals:
+        theirs = np.array([prediction.scores for prediction in predict(rival, shards)])[unseen]
+        result["compared"] = {"run": rival.name, **summarise(theirs.tolist())}
+        result["difference"] = with_intervals(np.array(scores) - theirs, contexts)
     if errors:
         result["error_kinds"] = dict(Counter(mistake["kind"] for mistake in mistakes).most_common())
         result["errors"] = mistakes
     return result
 
 
-def _intervals(scores: np.ndarray, contexts: Sequence[int]) -> dict[str, list[float]]:
-    """95% bootstrap intervals. Contexts are drawn whole, as their questions fail together."""
-    owners = np.unique(contexts, return_inverse=True)[1]
-    totals = np.stack([np.bincount(owners, column) for column in (*scores.T, None)], 1)
-    random = np.random.default_rng(0)
-    draws = (
-        np.bincount(random.integers(len(totals), size=len(totals)), minlength=len(totals))
-        for _ in range(RESAMPLES)
-    )
-    sums = np.array([draw @ totals for draw in draws])
-    exact, f1 = np.percentile(100 * sums[:, :2] / sums[:, 2:], (2.5, 97.5), 0).T.tolist()
-    return {"exact_match_interval": exact, "f1_interval": f1}
-
-
-def _mistake(prediction: Prediction) -> dict[str, Any]:
-    example = prediction.example
-    ends = sentence_ends(example.context_tokens)
-    sentences = ends.cumsum() - ends
-    chosen = sentences[max(example.context_starts.searchsorted(prediction.start, "right") - 1, 0)]
-    golds = [gold for gold in example.answers if gold["start"] >= 0]
-    right = {sentences[gold["first_token"]] for gold in golds}
-    end = prediction.start + len(prediction.text)
-    if not example.answers:
-        kind = "should not answer"
-    elif not prediction.text:
-        kind = "no answer given"
-    elif not golds:
-        kind = "gold answer not in the context"
-    elif any(g["start"] < end and prediction.start < g["start"] + len(g["text"]) for g in golds):
-        kind = "answer boundary"
-    else:
-        kind = "wrong place in the right sentence" if chosen in right else "wrong sentence"
-    return {
-        "id": example.id,
-        "kind": kind,
-        "question": example.question,
-        "prediction": prediction.text,
-        "answers": [gold["text"] for gold in example.answers],
-        "links_at_prediction": example.named_links(sentences == chosen) if prediction.text else [],
-        "links_at_answer": example.named_links(np.isin(sentences, list(right))),
-    }
+def _trained_keys(runs: list[Run]) -> np.ndarray:
+    """The runs' training questions. Version 1 did not list them, so there its shards stand in."""
+    keys = [np.load(run.trained_keys) for run in runs if run.trained_keys.exists()]
+    keys += [
+        Shards(run.workspace.features(dataset, TRAIN)).question_keys()
+        for run in runs
+        for dataset in run.datasets
+        if not run.trained_keys.exists() and run.workspace.has_features(dataset, TRAIN)
+    ]
+    return np.concatenate([np.empty(0, np.int64), *keys])

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain
 from random import Random
-from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,28 +14,22 @@ from nsqa.kg.index import Index
 from nsqa.kg.matcher import Link, Matcher, Text
 from nsqa.kg.relations import RELATIONS
 from nsqa.kg.reword import Reworder
-from nsqa.pipelines.datasets.store import TEXTS
+from nsqa.model.readers.example import GoldAnswer
+from nsqa.pipelines.datasets.store import TEXTS, StoredAnswer
 from nsqa.pipelines.datasets.vectors import Vectors
-from nsqa.pipelines.features.schema import LINKS, NO_TOKEN, ROW_GROUP, SCHEMA
-
-
-class Shard(NamedTuple):
-    files: list[bytes]  # the questions as given, then each variant
-    summary: dict[str, Any]
+from nsqa.pipelines.features.schema import LINKS, NO_TOKEN, ROW_GROUP, SCHEMA, Coverage, Shard
 
 
 class ShardMaker:
+    """Matches imported questions with their contexts, also in `variants` rewordings."""
+
     def __init__(self, index: Index, vectors: Vectors | None = None, variants: int = 0) -> None:
         self.matcher = Matcher(index)
         self.reworder = Reworder(self.matcher, vectors)
         self.variants = variants
 
     def make(self, questions: pa.Table) -> Shard:
-        tables, summary = self.tables(questions)
-        return Shard(list(map(_parquet, tables)), summary)
-
-    def tables(self, questions: pa.Table) -> tuple[list[pa.Table], dict[str, Any]]:
-        """Shard rows for imported rows, one table per variant, and the first table's coverage."""
+        """The shard of a row group of a split."""
         analyse = self.matcher.analyse
         distinct = questions["context"].combine_chunks().dictionary_encode()
         contexts = list(map(analyse, distinct.dictionary.to_pylist()))
@@ -53,7 +46,7 @@ class ShardMaker:
         links = self._link(contexts, owners, asked)
 
         answers = [
-            [answer | _token_span(answer, contexts[owner]) for answer in listed]
+            [_with_tokens(answer, contexts[owner]) for answer in listed]
             for listed, owner in zip(questions["answers"].to_pylist(), owners, strict=True)
         ]
         shared = {name: questions[name] for name in TEXTS}
@@ -65,7 +58,7 @@ class ShardMaker:
             pa.table(shared | {"question": w} | _tokens("question", a) | _links(found), SCHEMA)
             for w, a, found in zip(wordings, asked, links, strict=True)
         ]
-        return tables, _coverage(asked[0], links[0])
+        return Shard(list(map(_parquet, tables)), _coverage(asked[0], links[0]))
 
     def _link(
         self, contexts: list[Text], owners: list[int], asked: list[list[Text]]
@@ -83,11 +76,12 @@ class ShardMaker:
         return links
 
 
-def _token_span(answer: dict[str, Any], context: Text) -> dict[str, int]:
+def _with_tokens(answer: StoredAnswer, context: Text) -> GoldAnswer:
     """The tokens that the answer touches, also if it begins or ends inside one."""
     if answer["start"] < 0:
-        return {"first_token": NO_TOKEN, "last_token": NO_TOKEN}
+        return {**answer, "first_token": NO_TOKEN, "last_token": NO_TOKEN}
     return {
+        **answer,
         "first_token": bisect_right(context.starts, answer["start"]) - 1,
         "last_token": bisect_left(context.starts, answer["start"] + len(answer["text"])) - 1,
     }
@@ -108,7 +102,7 @@ def _links(links: list[np.ndarray]) -> dict[str, pa.Array]:
     }
 
 
-def _coverage(questions: list[Text], links: list[np.ndarray]) -> dict[str, Any]:
+def _coverage(questions: list[Text], links: list[np.ndarray]) -> Coverage:
     unlinked = Counter[str]()
     for question, found in zip(questions, links, strict=True):
         linked = set(found[:, 1].tolist())
@@ -119,7 +113,6 @@ def _coverage(questions: list[Text], links: list[np.ndarray]) -> dict[str, Any]:
         )
     counts = np.bincount(np.concatenate(links)[:, 2].astype(int), minlength=len(RELATIONS))
     return {
-        "questions": len(questions),
         "links": dict(zip(RELATIONS, counts.tolist(), strict=True)),
         "unlinked": unlinked,
     }
@@ -135,4 +128,4 @@ def _parquet(table: pa.Table) -> bytes:
         write_statistics=False,
         write_page_checksum=True,
     )
-    return sink.getvalue().to_pybytes()
+    return bytes(sink.getvalue())

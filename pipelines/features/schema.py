@@ -1,6 +1,7 @@
 """The columns of a shard. docs/features.md describes them."""
 
 import json
+from typing import NamedTuple, TypedDict
 
 import pyarrow as pa
 
@@ -36,6 +37,20 @@ SCHEMA = pa.schema(
     ],
     metadata={"relations": json.dumps(RELATIONS)},
 )
+
+
+class Coverage(TypedDict):
+    """Counts of a shard's links by type, and of its question words that have none."""
+
+    links: dict[str, int]
+    unlinked: dict[str, int]
+
+
+class Shard(NamedTuple):
+    """A shard's Parquet files: the questions as given, then each variant."""
+
+    files: list[bytes]
+    coverage: Coverage
 
 
 def shard_name(number: int, variant: int = 0) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,87 +13,30 @@ import pyarrow.parquet as pq
 
 from nsqa.errors import NsqaError
 from nsqa.kg.relations import RELATIONS, WORDS_VERSION
-from nsqa.pipelines.datasets.store import open_split
-from nsqa.pipelines.features.schema import LINKS, ROW_GROUP, shard_name
-from nsqa.pipelines.workspace.paths import BENCH, TRAIN, Workspace
-from nsqa.pipelines.workspace.storage import MANIFEST, current_folder, read_manifest
+from nsqa.model.readers.example import Example, Links
+from nsqa.pipelines.datasets.store import Split
+from nsqa.pipelines.features.schema import LINKS, ROW_GROUP, SCHEMA, shard_name
+from nsqa.pipelines.workspace.manifests import MANIFEST, ShardsManifest, read_manifest
+from nsqa.pipelines.workspace.paths import NESTED, TRAIN, Workspace
+from nsqa.pipelines.workspace.storage import current_folder
 
-FULL_STOP = "."  # ends a sentence; those of abbreviations and numbers are inside their tokens
 # Read as they are stored, since spelling them out only to number them again is slow.
 _TOKENS = [f"{side}_tokens.list.element" for side in ("context", "question")]
 
 
-class Example(NamedTuple):
-    """One row of a shard. Links are parallel arrays, sorted by context token."""
-
-    id: str
-    context_key: int
-    context: str
-    question: str
-    context_tokens: np.ndarray
-    context_starts: np.ndarray
-    question_tokens: np.ndarray
-    question_starts: np.ndarray
-    answers: list[dict[str, Any]]
-    link_context: np.ndarray
-    link_question: np.ndarray
-    link_relation: np.ndarray
-    link_weight: np.ndarray
-
-    def offsets(self, first: int, last: int) -> tuple[int, int]:
-        """Where a run of context tokens stands in the original text."""
-        end = self.context_starts[last] + len(self.context_tokens[last])
-        return int(self.context_starts[first]), int(end)
-
-    def window(self, start: int, end: int) -> "Example":
-        """The same question about some of the context's tokens. Answers keep their old numbers."""
-        if start == 0 and end >= len(self.context_tokens):
-            return self
-        rows = self.link_context
-        inside = slice(rows.searchsorted(start), rows.searchsorted(end))
-        return self._replace(
-            context_tokens=self.context_tokens[start:end],
-            context_starts=self.context_starts[start:end],
-            link_context=rows[inside] - start,
-            link_question=self.link_question[inside],
-            link_relation=self.link_relation[inside],
-            link_weight=self.link_weight[inside],
-        )
-
-    def with_links(self, chosen: np.ndarray) -> "Example":
-        return self._replace(**{name: getattr(self, name)[chosen] for name in LINKS})
-
-    def named_links(self, context_mask: np.ndarray | None = None) -> list[dict[str, Any]]:
-        """The links, or those into some context tokens, in words and the strongest first."""
-        found = self if context_mask is None else self.with_links(context_mask[self.link_context])
-        links = zip(
-            found.context_tokens[found.link_context],
-            (RELATIONS[code] for code in found.link_relation),
-            found.question_tokens[found.link_question],
-            (round(weight, 4) for weight in found.link_weight.tolist()),
-            strict=True,
-        )
-        return [
-            dict(zip(("context", "relation", "question", "weight"), link, strict=True))
-            for link in sorted(dict.fromkeys(links), key=lambda link: -link[3])
-        ]
-
-
-def sentence_ends(tokens: np.ndarray) -> np.ndarray:
-    return tokens == FULL_STOP
-
-
 def examples(table: pa.Table) -> list[Example]:
-    columns = (_column(table[name].combine_chunks()) for name in Example._fields)
-    return list(map(Example._make, zip(*columns, strict=True)))
+    """The rows of a shard's table."""
+    columns = {name: _column(table[name].combine_chunks()) for name in SCHEMA.names}
+    columns["links"] = list(map(Links, *(columns[name] for name in LINKS)))
+    return list(map(Example, *(columns[name] for name in Example._fields)))
 
 
 def _column(column: pa.Array) -> list[Any]:
     """A value per row. Equal strings become one object, and lists views of one array."""
     if pa.types.is_string(column.type):
-        return _strings(column).tolist()
+        return list(_strings(column))
     if not pa.types.is_list(column.type) or pa.types.is_struct(column.type.value_type):
-        return column.to_pylist()
+        return list(column.to_pylist())
     is_number = pa.types.is_primitive(column.type.value_type)
     values = column.values.to_numpy() if is_number else _strings(column.values)
     return [values[start:end] for start, end in pairwise(column.offsets.to_pylist())]
@@ -103,7 +46,7 @@ def _strings(column: pa.Array) -> np.ndarray:
     encoded = column.dictionary_encode()
     # Interned, equal words of different row groups compare by address.
     distinct = map(sys.intern, encoded.dictionary.to_numpy(zero_copy_only=False))
-    return np.fromiter(distinct, object)[encoded.indices.to_numpy()]
+    return np.asarray(np.fromiter(distinct, object)[encoded.indices.to_numpy()])
 
 
 class Shards:
@@ -113,22 +56,22 @@ class Shards:
         self.folder = current_folder(folder)
         self.mend = (
             f"Delete {folder}, and run `nsqa reproduce` again."
-            if (folder.parent.parent.parent / BENCH).exists()
+            if (folder.parent.parent.parent / NESTED).exists()
             else f"Run `nsqa features make --dataset {folder.parent.name} --split {folder.name}`."
         )
         if not self.folder.exists():
             raise NsqaError(f"There are no shards in {folder}. {self.mend}")
-        self.about = read_manifest(self.folder / MANIFEST, self.mend)
-        made_with = (self.about["words_version"], tuple(self.about["relations"]))
-        if made_with != (WORDS_VERSION, RELATIONS):
-            raise NsqaError(f"The shards in {folder} are from another version of nsqa. {self.mend}")
+        self.about = read_manifest(ShardsManifest, self.folder / MANIFEST, self.mend)
+        # Shards hold their own tokens, so those of an earlier tokeniser still serve.
+        if self.about["words_version"] > WORDS_VERSION or self.about["relations"] != [*RELATIONS]:
+            raise NsqaError(f"The shards in {folder} are from a newer nsqa. {self.mend}")
 
     @classmethod
     def of(cls, workspace: Workspace, dataset: str, split: str) -> "Shards":
         """A workspace's shards, checked against its data set and graph where those are present."""
         is_imported = workspace.split_file(dataset, split).exists()
         if is_imported or not workspace.has_features(dataset, split):
-            imported = open_split(workspace, dataset, split)[1]
+            imported = Split(workspace, dataset, split).about
         shards = cls(workspace.features(dataset, split))
         if is_imported and imported["fingerprint"] != shards.about["data"]:
             raise NsqaError(f"{dataset}/{split} changed after its shards were made. {shards.mend}")
@@ -137,6 +80,7 @@ class Shards:
         return shards
 
     def check_graph(self, fingerprint: str) -> None:
+        """Refuse shards that another graph made."""
         if self.about["graph"] != fingerprint:
             raise NsqaError(f"The shards in {self.folder} are from another graph. {self.mend}")
 
@@ -160,16 +104,23 @@ class Shards:
             yield from ((number, group) for group in range(-(-size // ROW_GROUP)))
 
     def size(self, number: int, group: int) -> int:
+        """How many rows a row group has."""
         return min(self.about["shard_sizes"][number] - group * ROW_GROUP, ROW_GROUP)
 
     def read(
         self, number: int, group: int, variant: int = 0, columns: list[str] | None = None
     ) -> pa.Table:
+        """A row group, checked against its checksums."""
         with self._open(number, variant) as file:
             table = file.read_row_group(group, columns, use_threads=False)
             if len(table) != self.size(number, group):
                 raise ValueError("it has other rows than the manifest lists")
-            return table.select(columns or list(Example._fields))
+            return table.select(columns or SCHEMA.names)
+
+    def question_keys(self) -> np.ndarray:
+        """Each row's `question_key`, in order."""
+        tables = (self.read(*place, columns=["question_key"]) for place in self.groups())
+        return np.concatenate([table[0].to_numpy() for table in tables])
 
     def __iter__(self) -> Iterator[list[Example]]:
         """The examples, a row group at a time."""
@@ -178,12 +129,12 @@ class Shards:
 
 def held_out_keys(workspace: Workspace, datasets: Iterable[str]) -> np.ndarray:
     """The `question_key` of everything in these data sets that is not for training."""
-    tables = []
+    keys = [np.empty(0, np.int64)]
     for dataset in datasets:
         for split in set(workspace.splits(dataset)) - {TRAIN}:
             if workspace.split_file(dataset, split).exists():
-                tables.append(open_split(workspace, dataset, split)[0].read(["question_key"]))
+                groups = Split(workspace, dataset, split).groups(["question_key"])
+                keys += [table[0].to_numpy() for table in groups]
             else:
-                shards = Shards(workspace.features(dataset, split))
-                tables += [shards.read(*at, columns=["question_key"]) for at in shards.groups()]
-    return np.unique(np.concatenate([np.empty(0, np.int64), *(t[0].to_numpy() for t in tables)]))
+                keys.append(Shards(workspace.features(dataset, split)).question_keys())
+    return np.unique(np.concatenate(keys))

@@ -1,5 +1,6 @@
 """Running `ShardMaker.make` here, in local processes, or on a Ray cluster."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -11,12 +12,18 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import cycle
 from multiprocessing.process import BaseProcess
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 
 from nsqa.errors import NsqaError
-from nsqa.pipelines.features.rows import Shard, ShardMaker
+from nsqa.kg.index import Index
+from nsqa.pipelines.datasets.vectors import Vectors
+from nsqa.pipelines.features.schema import Shard
+from nsqa.pipelines.startup import GC_THRESHOLD, import_spacy_without_torch
+
+if TYPE_CHECKING:
+    from nsqa.pipelines.features.rows import ShardMaker
 
 # For `--ray local`. Ray would take the machine's network address and, even with usage statistics
 # off, ask cloud metadata servers where it is. A proxy without a host stops those requests.
@@ -26,15 +33,31 @@ _OFF_THE_NETWORK = {
     "no_proxy": "",
     "NO_PROXY": "",
 }
-_maker: ShardMaker
+_maker: "ShardMaker"
 
 
-def make_locally(arguments: tuple, tables: Iterable[pa.Table], workers: int) -> Iterator[Shard]:
-    """Each table's shard, in order, from a `ShardMaker(*arguments)` in each worker."""
+class ShardInputs(NamedTuple):
+    """What each worker needs besides the questions."""
+
+    graph: Index
+    vectors: Vectors | None
+    variants: int
+
+
+def _new_maker(inputs: ShardInputs) -> "ShardMaker":
+    # Only now, so that a process which just hands out the work never waits for spaCy.
+    import_spacy_without_torch()
+    from nsqa.pipelines.features.rows import ShardMaker
+
+    return ShardMaker(*inputs)
+
+
+def make_locally(inputs: ShardInputs, tables: Iterable[pa.Table], workers: int) -> Iterator[Shard]:
+    """Each table's shard, in order, from a `ShardMaker` in each worker."""
     if workers <= 1:
-        yield from map(ShardMaker(*arguments).make, tables)
+        yield from map(_new_maker(inputs).make, tables)
         return
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=arguments)
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(inputs,))
     try:
         yield from _in_order(lambda table: pool.submit(_make, table), tables, 2 * workers)
     except BrokenProcessPool:
@@ -46,16 +69,17 @@ def make_locally(arguments: tuple, tables: Iterable[pa.Table], workers: int) -> 
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(*arguments: Any) -> None:
+def _start_worker(inputs: ShardInputs) -> None:
     global _maker
-    _maker = ShardMaker(*arguments)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(GC_THRESHOLD)
     parent = multiprocessing.parent_process()
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    _maker = _new_maker(inputs)
 
 
 def _exit_with(parent: BaseProcess) -> None:
-    """An orphan would wait for ever, holding the lock that it inherited."""
+    """An orphan would wait for ever."""
     parent.join()
     os._exit(1)
 
@@ -65,10 +89,12 @@ def _make(table: pa.Table) -> Shard:
 
 
 def make_on_ray(
-    arguments: tuple, tables: Iterable[pa.Table], workers: int, address: str
+    inputs: ShardInputs, tables: Iterable[pa.Table], workers: int, address: str
 ) -> Iterator[Shard]:
     """As `make_locally`, with at most one actor for each of the cluster's CPUs."""
     from unittest.mock import patch
+
+    from nsqa.pipelines.features.rows import ShardMaker
 
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
@@ -77,13 +103,16 @@ def make_on_ray(
 
             ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except ImportError:
-        raise NsqaError("--ray needs Ray. Install nsqa with its extra: `nsqa[ray]`.") from None
+        raise NsqaError(
+            "--ray needs Ray, which has no build for Python 3.15 yet. On Python 3.14, install "
+            "nsqa with its extra, `nsqa[ray]`; or leave out --ray to use this machine's cores."
+        ) from None
     except (ConnectionError, ValueError) as error:
         raise NsqaError(f"No Ray cluster answers at {address}: {error}") from None
     try:
         workers = max(min(workers, int(ray.cluster_resources().get("CPU", 1))), 1)
         actor: Any = ray.remote(ShardMaker)
-        shared = [ray.put(argument) for argument in arguments]
+        shared = [ray.put(argument) for argument in inputs]
         options = actor.options(max_restarts=2, max_task_retries=2)
         actors = cycle([options.remote(*shared) for _ in range(workers)])
         yield from _in_order(lambda t: next(actors).make.remote(t).future(), tables, 2 * workers)

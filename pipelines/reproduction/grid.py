@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 
@@ -23,7 +23,7 @@ TABLE_2 = ("test-344", "test-345", "test-343", "test-346", "test-268")
 _AS_IN_PAPER = ("rho", "relations", "binary", "flags", "variants", "link_dropout")
 _RULE_ONLY = {name: PRESETS["paper"][name] for name in _AS_IN_PAPER}
 # Each condition's graph and settings.
-CONDITIONS: dict[str, tuple[str, dict[str, Any]]] = {
+CONDITIONS: dict[str, tuple[str, dict[str, object]]] = {
     "no rule": ("conceptnet", _RULE_ONLY | {"rule": "none"}),
     "R1": ("conceptnet", _RULE_ONLY | {"rule": "r1"}),
     "R2": ("conceptnet", _RULE_ONLY | {"rule": "r2"}),
@@ -42,6 +42,8 @@ PUBLISHED_EXACT_MATCH = {(SCHOLARLYREAD, True): {"no rule": 20.6, "R1": 61.0, "R
 
 
 class Cell(NamedTuple):
+    """One run of the grid."""
+
     dataset: str
     preset: str
     fraction: float
@@ -51,12 +53,14 @@ class Cell(NamedTuple):
 
     @property
     def graph(self) -> str:
+        """The name of its graph."""
         return CONDITIONS[self.condition][0]
 
     def published(self, figures: dict[tuple[str, bool], dict[str, float]]) -> float | None:
+        """The paper's figure for it, if any."""
         return figures.get((self.dataset, self.is_whole), {}).get(self.condition)
 
-    def settings(self, epochs: int | None) -> dict[str, Any]:
+    def settings(self, epochs: int | None) -> dict[str, object]:
         """The changes to its preset."""
         if self.preset == "paper" and not torch.cuda.is_available():
             epochs = epochs or PAPER_EPOCHS_ON_CPU

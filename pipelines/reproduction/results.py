@@ -4,44 +4,78 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from statistics import mean, stdev
-from typing import Any
+from typing import Any, TypedDict
 
 from matplotlib.figure import Figure
 
 from nsqa.pipelines.reproduction import grid
 from nsqa.pipelines.reproduction.grid import RECIPE, SCHOLARLYREAD, TARGET_F1, Cell
+from nsqa.pipelines.reproduction.outcomes import Outcome
 from nsqa.pipelines.workspace.storage import replacing, write_json
 
-Outcomes = dict[Cell, dict[str, Any]]
-Row = dict[str, Any]
+type Outcomes = dict[Cell, Outcome | None]  # None for a cell that is not finished
 
 
-def write_results(outcomes: Outcomes, folder: Path) -> dict[str, Any]:
-    """An empty outcome is a cell that is not finished."""
+class Row(TypedDict):
+    """One condition of one table. Scores are by split, with one for each seed."""
 
-    def whole(preset: str, condition: str) -> dict[str, Any]:
-        return outcomes.get(Cell(SCHOLARLYREAD, preset, 1, True, condition, 0), {})
+    table: str
+    condition: str
+    published: float | None
+    published_exact_match: float | None
+    epochs: int
+    runs: list[str]
+    f1: dict[str, list[float]]
+    exact_match: dict[str, list[float]]
+
+
+class Timing(TypedDict):
+    """When a run reached the target F1; if it did not, its whole time and its best F1."""
+
+    reached: bool
+    epoch: int
+    seconds: float
+    f1: float
+
+
+class Results(TypedDict):
+    """What results.json holds."""
+
+    folder: str
+    rows: list[Row]
+    times: dict[str, Timing]
+    examples: list[dict[str, str]]
+    examples_preset: str
+    unfinished: int
+
+
+def write_results(outcomes: Outcomes, folder: Path) -> Results:
+    """Write the finished cells as JSON, Markdown and a plot."""
+
+    def whole(preset: str, condition: str) -> Outcome | None:
+        return outcomes.get(Cell(SCHOLARLYREAD, preset, 1, True, condition, 0))
 
     preset = "paper" if whole("paper", "R1") else "fast"
-    plain, steered = (whole(preset, name).get("examples", []) for name in ("no rule", "R1"))
+    plain, steered = whole(preset, "no rule"), whole(preset, "R1")
+    shown = zip(plain.examples, steered.examples, strict=True) if plain and steered else ()
     timed = {RECIPE: whole("fast", RECIPE), "paper preset, R1": whole("paper", "R1")}
-    rows = list(_rows(outcomes))
-    result = {
-        "folder": str(folder),
-        "rows": rows,
-        "times": {name: _time_to_target(run) for name, run in timed.items() if run},
-        "examples": [
+    rows = list(_rows({cell: outcome for cell, outcome in outcomes.items() if outcome}))
+    result = Results(
+        folder=str(folder),
+        rows=rows,
+        times={name: _time_to_target(run) for name, run in timed.items() if run},
+        examples=[
             {
                 "question": a["question"],
                 "answer": a["answer"],
                 "no rule": a["given"],
                 "R1": b["given"],
             }
-            for a, b in zip(plain, steered, strict=False)
+            for a, b in shown
         ],
-        "examples_preset": preset,
-        "unfinished": sum(not outcome for outcome in outcomes.values()),
-    }
+        examples_preset=preset,
+        unfinished=sum(not outcome for outcome in outcomes.values()),
+    )
     write_json(folder / "results.json", result)
     with replacing(folder / "results.md") as partial:
         partial.write_text("\n".join(markdown(result)) + "\n", encoding="utf-8")
@@ -49,27 +83,27 @@ def write_results(outcomes: Outcomes, folder: Path) -> dict[str, Any]:
     return result
 
 
-def _time_to_target(run: dict[str, Any]) -> dict[str, Any]:
-    """If the target is not reached, the whole run's time and its best dev F1."""
-    last = run["history"][-1] | {"f1": run["dev_f1"]}
-    epoch = next((epoch for epoch in run["history"] if epoch["f1"] >= TARGET_F1), last)
-    return {"reached": epoch is not last} | {key: epoch[key] for key in ("epoch", "seconds", "f1")}
+def _time_to_target(outcome: Outcome) -> Timing:
+    reached = next((epoch for epoch in outcome.history if epoch["f1"] >= TARGET_F1), None)
+    epoch = reached or outcome.history[-1]
+    f1 = reached["f1"] if reached else max(epoch["f1"] for epoch in outcome.history)
+    return Timing(reached=bool(reached), epoch=epoch["epoch"], seconds=epoch["seconds"], f1=f1)
 
 
-def _rows(outcomes: Outcomes) -> Iterator[Row]:
-    for cell, group in groupby(filter(outcomes.get, outcomes), lambda cell: cell._replace(seed=0)):
-        runs = [outcomes[member] for member in group]
-        yield {
-            "table": f"{cell.dataset}, {runs[0]['questions']:,} questions, {cell.preset}",
-            "condition": cell.condition,
-            "published": cell.published(grid.PUBLISHED_F1),
-            "published_exact_match": cell.published(grid.PUBLISHED_EXACT_MATCH),
-            "epochs": runs[0]["epochs"],
-            "runs": [run["folder"] for run in runs],
-        } | {
-            key: {split: [run["scores"][split][key] for run in runs] for split in runs[0]["scores"]}
-            for key in ("f1", "exact_match")
-        }
+def _rows(finished: dict[Cell, Outcome]) -> Iterator[Row]:
+    for cell, group in groupby(finished, lambda cell: cell._replace(seed=0)):
+        seeds = [finished[member] for member in group]
+        first, splits = seeds[0].run, seeds[0].scores
+        yield Row(
+            table=f"{cell.dataset}, {first['questions']:,} questions, {cell.preset}",
+            condition=cell.condition,
+            published=cell.published(grid.PUBLISHED_F1),
+            published_exact_match=cell.published(grid.PUBLISHED_EXACT_MATCH),
+            epochs=first["epochs"],
+            runs=[seed.run["folder"] for seed in seeds],
+            f1={split: [seed.scores[split]["f1"] for seed in seeds] for split in splits},
+            exact_match={s: [seed.scores[s]["exact_match"] for seed in seeds] for s in splits},
+        )
 
 
 def _table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> Iterator[str]:
@@ -87,12 +121,13 @@ def _cells(row: Row) -> Iterator[str]:
         yield f"{mean(f1):.1f}{spread} ({mean(row['exact_match'][split]):.1f})"
 
 
-def _timing(time: dict[str, Any]) -> str:
+def _timing(time: Timing) -> str:
     taken = f"{time['seconds']:,.0f} s, epoch {time['epoch']}"
     return taken if time["reached"] else f"not reached by {taken} (best {time['f1']:.1f})"
 
 
-def markdown(result: dict[str, Any]) -> Iterator[str]:
+def markdown(result: Results) -> Iterator[str]:
+    """The tables, line by line."""
     for title, group in groupby(result["rows"], lambda row: row["table"]):
         rows = list(group)
         size = f"epochs: {rows[0]['epochs']}, seeds: {len(rows[0]['runs'])}"

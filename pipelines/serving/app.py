@@ -12,16 +12,20 @@ from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from pydantic_core import to_json
+from starlette.routing import Route
 
 from nsqa.errors import NsqaError
 from nsqa.kg.graph import Neighbour
 from nsqa.kg.matcher import MOST_LINKS, Relations
 from nsqa.kg.paths import Step, find_path
-from nsqa.pipelines.documents.library import Document
-from nsqa.pipelines.documents.pdf import pdf_text
+from nsqa.pipelines.asking.answers import Answerer
+from nsqa.pipelines.asking.records import Answer
+from nsqa.pipelines.documents.document import Document
+from nsqa.pipelines.documents.library import Paper, parse_paper, text_paper
+from nsqa.pipelines.documents.passages import cut_passages
 from nsqa.pipelines.serving import messages
 from nsqa.pipelines.serving.guard import Guard
-from nsqa.pipelines.serving.messages import Answer, Asked, Batch, TextPair
+from nsqa.pipelines.serving.messages import Asked, Batch, TextPair
 from nsqa.pipelines.serving.service import Service
 
 MOST_WAITING = 64
@@ -31,6 +35,7 @@ Pdf = Annotated[bytes, Body(media_type="application/pdf")]
 
 
 def make_app(service: Service, token: str | None = None) -> FastAPI:
+    """The routes and the page, behind the guard."""
     # FastAPI's own documentation pages load scripts from other hosts.
     app = FastAPI(title="nsqa", version=version("nsqa"), docs_url=None, redoc_url=None)
     problems: dict[int | str, dict[str, Any]] = {
@@ -40,7 +45,10 @@ def make_app(service: Service, token: str | None = None) -> FastAPI:
     access = [Depends(HTTPBearer(auto_error=False))] if token else []
     for router in (_graph_routes(service), _reader_routes(service)):
         app.include_router(router, prefix="/v1", responses=problems, dependencies=access)
-    app.mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
+    # A route for each file: a folder mounted at / would answer for every path and method.
+    page = StaticFiles(directory=(folder := Path(__file__).with_name("page")), html=True)
+    for name in ("", *(file.name for file in folder.iterdir())):
+        app.router.routes.append(Route(f"/{name}", page, methods=["GET"]))
     app.add_middleware(Guard, token=token)
 
     @app.exception_handler(NsqaError)
@@ -62,7 +70,7 @@ def _graph_routes(service: Service) -> APIRouter:
     @router.get("/health", response_model=messages.Health)
     def health() -> Any:
         graph, reader = service.current().graph, service.reader
-        about = {key: graph.stats[key] for key in ("fingerprint", "edges")}
+        about = {"fingerprint": graph.fingerprint, "edges": graph.stats["edges"]}
         return {"status": "ok", "reader": reader and reader.name} | about
 
     @router.post("/relations", response_model=Relations | messages.BatchRelations)
@@ -102,42 +110,43 @@ def _reader_routes(service: Service) -> APIRouter:
             raise HTTPException(429, "Too many questions are waiting. Try again shortly.")
         return await anyio.to_thread.run_sync(work, limiter=lane)
 
-    def answer(source: str, text: Callable[[], str], question: str, **options: Any) -> Any:
+    def answer(read: Callable[[], Document], question: str, **options: Any) -> list[Answer]:
         if not service.reader:
             raise HTTPException(503, service.missing)
-        from nsqa.pipelines.asking.answers import Answerer
-
-        if not (content := text()).strip():
-            raise NsqaError("The text is empty. Paste or upload a paper.")
-        answerer = Answerer(
-            [Document.of(source, content)], service.current().matcher, service.reader
-        )
-        return answerer.ask(question, **options)
+        paper = Paper(document := read(), cut_passages(document))
+        answerer = Answerer([paper], service.current().matcher, service.reader)
+        return answerer.ask(question, **options) if paper.passages else []
 
     @router.post("/answers", response_model=list[Answer])
     async def answers(body: Asked) -> Any:
         """The best answers in a text; none if nothing fits."""
         options = body.model_dump(exclude={"text"})
-        return await slowly(lambda: answer("text", lambda: body.text, **options))
+        return await slowly(lambda: answer(lambda: _from_text(body.text), **options))
 
     @router.post("/pdf/answers", response_model=list[Answer])
     async def pdf_answers(pdf: Pdf, question: messages.Question, top: messages.Top = 1) -> Any:
         """The same for a PDF, sent as the body."""
-        return await slowly(lambda: answer("pdf", lambda: _text(pdf), question, top=top))
+        return await slowly(lambda: answer(lambda: _from_pdf(pdf), question, top=top))
 
     @router.post("/pdf/text", response_model=messages.PaperText)
     async def text_of_pdf(pdf: Pdf) -> Any:
-        """The text that answers' offsets count in, with a form feed between pages."""
-        return {"text": await slowly(lambda: _text(pdf))}
+        """The text that answers' offsets count in."""
+        return {"text": await slowly(lambda: _from_pdf(pdf).text)}
 
     return router
 
 
-def _text(pdf: bytes) -> str:
+def _from_text(text: str) -> Document:
+    if not text.strip():
+        raise NsqaError("The text is empty. Paste or upload a paper.")
+    return text_paper(text, "text")
+
+
+def _from_pdf(pdf: bytes) -> Document:
     try:
-        text = pdf_text(pdf)
+        document = parse_paper(pdf, "paper.pdf")._replace(source="pdf")
     except NsqaError as error:
         raise NsqaError(f"The PDF cannot be read: {error}") from None
-    if len(text) > messages.LONGEST_PAPER:
+    if len(document.text) > messages.LONGEST_PAPER:
         raise NsqaError(f"The PDF has over {messages.LONGEST_PAPER:,} characters. Split it.")
-    return text
+    return document

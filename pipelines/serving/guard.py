@@ -18,10 +18,13 @@ _SAFE_HEADERS = {
 
 
 class Guard:
+    """Middleware that checks the caller and the size of the body."""
+
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self.app, self.token = app, token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Refuse the request, or pass it on."""
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return

@@ -1,11 +1,11 @@
 """The service's requests and replies, and their limits."""
 
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
 
-from nsqa.kg.matcher import Pair, Relations
-from nsqa.pipelines.datasets.store import LONGEST_QUESTION
+from nsqa.kg.matcher import Relations
+from nsqa.pipelines.datasets.questions import LONGEST_QUESTION
 
 LONGEST_CONTEXT = 100_000
 LONGEST_PAPER = 2_000_000
@@ -23,15 +23,19 @@ class _Request(BaseModel):
 
 
 class TextPair(_Request):
+    """A context and a question to link."""
+
     context: Annotated[str, Field(max_length=LONGEST_CONTEXT)]
     question: Question
 
 
 class Batch(_Request):
+    """Several pairs."""
+
     batch: Annotated[list[TextPair], Field(max_length=MOST_PAIRS)]
 
     @model_validator(mode="after")
-    def _is_small_enough(self) -> Batch:
+    def _is_small_enough(self) -> Self:
         if sum(len(pair.context) + len(pair.question) for pair in self.batch) > BATCH_CHARACTERS:
             raise ValueError(f"A batch may have at most {BATCH_CHARACTERS:,} characters")
         return self
@@ -47,58 +51,36 @@ PairOrBatch = Annotated[
 
 
 class Asked(_Request):
+    """A question, and the text to answer it from."""
+
     question: Question
     text: Annotated[str, Field(max_length=LONGEST_PAPER)]
     top: Top = 1
     explain: bool = False
 
 
-class BatchRelations(BaseModel):
+class BatchRelations(TypedDict):
+    """The links of each pair, in order."""
+
     batch: list[Relations]
 
 
-class FiredRule(BaseModel):
-    rule: str
-    pairs: int | None = None
+class PaperText(TypedDict):
+    """A paper's text."""
 
-
-class Attention(BaseModel):
-    without_rules: list[list[float]]
-    with_rules: list[list[float]]
-
-
-class Explanation(BaseModel):
-    context_tokens: list[str]
-    context_starts: list[int]
-    question_tokens: list[str]
-    pairs: list[Pair]
-    rules: list[FiredRule]
-    attention: Attention | None
-
-
-class Answer(BaseModel):
-    answer: str
-    score: float
-    source: str
-    page: int
-    start: int
-    end: int
-    sentence: str
-    sentence_start: int
-    reader: str
-    explanation: Explanation | None = None
-
-
-class PaperText(BaseModel):
     text: str
 
 
-class Health(BaseModel):
+class Health(TypedDict):
+    """Which graph and reader are served."""
+
     status: str
     fingerprint: str
     edges: int
     reader: str | None
 
 
-class Problem(BaseModel):
+class Problem(TypedDict):
+    """Why a request is refused."""
+
     detail: str

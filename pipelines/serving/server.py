@@ -14,6 +14,7 @@ except ImportError:
     raise NsqaError("`serve` needs FastAPI: install nsqa with its extra, `nsqa[serve]`.") from None
 
 SHORTEST_TOKEN = 16
+STOPPING_SECONDS = 3  # for requests under way; a stalled client gets no longer
 
 
 def serve(
@@ -24,6 +25,7 @@ def serve(
     run: str | None = None,
     reader: str | None = None,
 ) -> None:
+    """Serve until the process is stopped."""
     name, family = (f"[{host}]", socket.AF_INET6) if ":" in host else (host, socket.AF_INET)
     if not (token or LOOPBACK.fullmatch(name)):
         raise NsqaError(f"Other machines can reach {host}, so it needs a token. Set NSQA_TOKEN.")
@@ -40,4 +42,5 @@ def serve(
     # Without this, each reply on a kept connection waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     notice(f"Serving on http://{name}:{listener.getsockname()[1]} (Ctrl-C stops it)")
-    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=STOPPING_SECONDS)
+    uvicorn.Server(config).run([listener])

@@ -1,48 +1,40 @@
 """What the service holds: the newest graph, and a reader if there is one."""
 
 from threading import Lock
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from nsqa.errors import NsqaError
 from nsqa.kg.graph import Graph
 from nsqa.kg.matcher import Matcher
-from nsqa.pipelines.asking.calibration import TINY_ROBERTA
+from nsqa.model.readers.reader import Reader
+from nsqa.pipelines.readers.choice import choose_reader
 from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.workspace.paths import Workspace
-from nsqa.pipelines.workspace.runs import Run
-
-if TYPE_CHECKING:
-    from nsqa.pipelines.reading.reader import Reader
 
 
 class Loaded(NamedTuple):
+    """A graph with its matcher."""
+
     graph: Graph
     matcher: Matcher
 
 
 class Service:
+    """The state behind the routes."""
+
     def __init__(self, workspace: Workspace, run: str | None, model: str | None) -> None:
         self.workspace = workspace
         self._loading, self._stamp = Lock(), self._file_stamp()
         self._loaded = self._load()
         self.reader: Reader | None = None
-        self.missing = "There is no reader. Run `nsqa train`, or serve with --reader MODEL."
-        if run or model:
-            self._load_reader(run, model)
-        elif default := Run.default(workspace):
-            try:
-                self._load_reader(default.name, None)
-                notice(
-                    f"Whole papers are read better, with no heat map, by --reader {TINY_ROBERTA}"
-                )
-            except NsqaError as error:  # relations are still worth serving
-                self.missing = str(error)
-        notice(f"Reader: {self.reader.name}" if self.reader else self.missing)
-
-    def _load_reader(self, run: str | None, model: str | None) -> None:
-        from nsqa.pipelines.reading.loading import named_reader
-
-        self.reader = named_reader(self.workspace, run, model)
+        self.missing = ""  # why there is no reader
+        try:
+            self.reader = choose_reader(workspace, run, model)
+        except NsqaError as error:
+            if run or model:
+                raise
+            self.missing = f"There is no reader. {error} Or run `nsqa train`."
+            notice(self.missing)  # relations are still worth serving
 
     def _file_stamp(self) -> tuple[int, int] | None:
         try:

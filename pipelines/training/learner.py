@@ -7,27 +7,25 @@ import torch
 from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
+from nsqa.model.readers.batch import on_device
+from nsqa.model.readers.reader import Reader
 from nsqa.model.readers.spans import span_loss
-from nsqa.pipelines.reading.reader import has_bfloat16, on_device
 from nsqa.pipelines.training.loader import Step
-from nsqa.pipelines.training.settings import Settings
+from nsqa.pipelines.training.settings import OptimiserSettings
 
 WARM_UP = 0.1
 LARGEST_GRADIENT = 5.0
 
 
-def _half_type(device: torch.device) -> torch.dtype | None:
-    if device.type == "cuda":
-        return torch.float16  # cuDNN's LSTM is fused for this one
-    return torch.bfloat16 if has_bfloat16(device) else None
-
-
 class Learner:
-    def __init__(self, network: nn.Module, settings: Settings, device: torch.device) -> None:
+    """Trains a reader. With averaging it trains a copy, and the reader holds the average."""
+
+    def __init__(self, reader: Reader, settings: OptimiserSettings, device: torch.device) -> None:
         self.settings, self.device = settings, device
-        # The average is the network that is scored and saved.
-        self.average = (copy.deepcopy(network) if settings.averaging else network).to(device)
-        self.network = network.to(device)
+        self.average = reader.network.to(device)
+        self.network = network = (
+            copy.deepcopy(self.average).to(device) if settings.averaging else self.average
+        )
         self._parameters: list[Tensor] = list(network.parameters())
         self._averages: list[Tensor] = list(self.average.parameters())
         self._forward = (
@@ -36,7 +34,7 @@ class Learner:
         self._optimiser = torch.optim.AdamW(
             self._parameters, settings.learning_rate, weight_decay=settings.weight_decay, fused=True
         )
-        self._half = _half_type(device) if settings.mixed_precision else None
+        self._half = reader.half_type(device) if settings.mixed_precision else None
         self._scaler = torch.GradScaler(device.type, enabled=self._half == torch.float16)
         self.steps = 0
         # The loss and the questions so far, summed on the device so that no step waits for it.
@@ -62,31 +60,38 @@ class Learner:
         self._optimiser.zero_grad()
         self.steps += 1
         with torch.no_grad():
-            self.totals[0] += loss
-            self.totals[1] += step.size
+            # The scaler skips a step that overflows in float16, so its loss must not count.
+            counts = loss.isfinite() | (not self._scaler.is_enabled())
+            self.totals[0] += loss.where(counts, 0)
+            self.totals[1] += counts * step.size
             if settings.averaging:
                 # A short run's average must not be mostly its random start.
                 decay = min(settings.averaging, self.steps / (self.steps + 9))
                 torch._foreach_lerp_(self._averages, self._parameters, 1 - decay)
 
     def mean_loss(self) -> float:
-        """Over all processes since `totals` was cleared. Not finite if any weight is not."""
+        """Over all processes since `totals` was cleared. Not finite if training diverged."""
         totals = self.totals.clone()
         if distributed.is_initialized():
             distributed.all_reduce(totals)
         is_sound = nn.utils.get_total_norm(self._parameters).isfinite()
-        return (totals[0] / totals[1]).item() if is_sound else math.nan
+        is_stuck = self._scaler.get_scale() < 1  # step after step has overflowed
+        return (totals[0] / totals[1]).item() if is_sound and not is_stuck else math.nan
 
     def state(self) -> dict[str, Tensor]:
+        """All that a checkpoint holds."""
         state = {"steps": torch.tensor(self.steps), "totals": self.totals}
         state |= self.network.state_dict(prefix="network/")
         if self.settings.averaging:
             state |= self.average.state_dict(prefix="average/")
         for number, moments in self._optimiser.state_dict()["state"].items():
             state |= {f"adam/{number}/{name}": value for name, value in moments.items()}
-        return state
+        scaler = self._scaler.state_dict()
+        return state | {f"scaler/{name}": torch.tensor(value) for name, value in scaler.items()}
 
     def restore(self, state: dict[str, Tensor]) -> None:
+        """Go on from a `state`."""
+
         def part(prefix: str) -> dict[str, Tensor]:
             return {k.removeprefix(prefix): v for k, v in state.items() if k.startswith(prefix)}
 
@@ -96,3 +101,5 @@ class Learner:
         self.average.load_state_dict(part("average/") or part("network/"))
         moments = {number: part(f"adam/{number}/") for number in range(len(self._parameters))}
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
+        if scaler := part("scaler/"):
+            self._scaler.load_state_dict({name: value.item() for name, value in scaler.items()})

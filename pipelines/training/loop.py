@@ -3,72 +3,75 @@
 import json
 import math
 import time
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterable
+from itertools import islice
 
 from torch.utils.data import DataLoader
 
 from nsqa.errors import NsqaError
-from nsqa.pipelines.evaluation.evaluate import predict
+from nsqa.model.readers.reader import Reader
+from nsqa.pipelines.evaluation.predict import predict
 from nsqa.pipelines.evaluation.scores import summarise
 from nsqa.pipelines.features.shards import examples
-from nsqa.pipelines.reading.loading import read_tensors, write_tensors
-from nsqa.pipelines.reading.reader import Reader
+from nsqa.pipelines.readers.tensors import read_tensors, write_tensors
 from nsqa.pipelines.terminal import notice, progress
 from nsqa.pipelines.training.learner import Learner
-from nsqa.pipelines.training.loader import Epoch
+from nsqa.pipelines.training.loader import Schedule, Step
 from nsqa.pipelines.training.processes import Processes
 from nsqa.pipelines.training.selection import Selection
-from nsqa.pipelines.workspace.runs import Run, best_epoch
+from nsqa.pipelines.training.settings import Settings
+from nsqa.pipelines.workspace.runs import EpochMetrics, Run, best_epoch
 from nsqa.pipelines.workspace.storage import hash64, replacing, write_json
 
 STEPS_BETWEEN_CHECKS = 50
 
 
 class Loop:
-    def __init__(self, run: Run, reader: Reader, data: Selection, processes: Processes) -> None:
-        self.run, self.settings, self.data, self.processes = run, run.settings, data, processes
-        self.learner = Learner(reader.network, self.settings, processes.device)
-        self.reader = replace(reader, network=self.learner.average)
-        self.epochs = [
-            Epoch(
-                data.train, reader.batcher, self.settings, number, processes.rank, processes.world
-            )
-            for number in range(self.settings.epochs)
-        ]
-        self.history: list[dict[str, Any]] = []
+    """A run in training, from its checkpoint if it has one."""
+
+    def __init__(
+        self, run: Run, settings: Settings, reader: Reader, data: Selection, processes: Processes
+    ) -> None:
+        self.run, self.settings, self.reader = run, settings, reader
+        self.dev, self.processes = data.dev, processes
+        self.learner = Learner(reader, settings.optimiser, processes.device)
+        self.schedule = Schedule(
+            data.train, reader.batcher, settings, processes.rank, processes.world
+        )
+        self.history: list[EpochMetrics] = []
         self.started = self.saved = time.monotonic()
         if run.checkpoint.exists():
             state, about = read_tensors(run.checkpoint)
             self.learner.restore(state)
+            self.schedule.skip = self.learner.steps
             self.history = json.loads(about["history"])
             self.started -= float(about["seconds"])
             notice(f"Going on from step {self.learner.steps:,}, after {len(self.history)} epochs.")
 
     def finish(self, save_every: float, workers: int) -> None:
-        while len(self.history) < self.settings.epochs:
-            self._train_epoch(len(self.history), save_every, workers)
-            self.history.append({"epoch": len(self.history) + 1, "loss": self._checked_loss()})
-            self.learner.totals.zero_()
-            self._score_epoch()
+        """Train and score the epochs that are left."""
+        is_cuda = self.processes.device.type == "cuda"
+        steps = iter(DataLoader(self.schedule, None, num_workers=workers, pin_memory=is_cuda))
+        sizes = self.schedule.steps
+        for number in range(len(self.history), len(sizes)):
+            left = sum(sizes[: number + 1]) - self.learner.steps
+            self._train(f"Epoch {number + 1}/{len(sizes)}", islice(steps, left), left, save_every)
+            self._score_epoch(number + 1)
         if self.processes.is_first:
             _draw_curve(self.run, self.history)
 
-    def _train_epoch(self, number: int, save_every: float, workers: int) -> None:
-        settings, learner, (rank, _, device) = self.settings, self.learner, self.processes
-        epoch, steps = self.epochs[number], [epoch.steps for epoch in self.epochs]
-        epoch.skip = learner.steps - sum(steps[:number])
-        loader = DataLoader(epoch, None, num_workers=workers, pin_memory=device.type == "cuda")
-        with progress(f"Epoch {number + 1}/{settings.epochs}", epoch.steps) as advance:
-            advance(epoch.skip)
-            for step in loader:
+    def _train(
+        self, title: str, steps: Iterable[Step | NsqaError], count: int, save_every: float
+    ) -> None:
+        learner, processes, total = self.learner, self.processes, sum(self.schedule.steps)
+        with progress(title, count) as advance:
+            for step in steps:
                 if isinstance(step, NsqaError):
                     raise step
                 # Dropout depends on the step alone, so a resumed run draws the same masks.
-                self.processes.generator.manual_seed(
-                    hash64(f"{settings.seed} {learner.steps} {rank}")
-                )
-                learner.learn(step, (learner.steps + 0.5) / sum(steps))
+                seed = f"{self.settings.data.seed} {learner.steps} {processes.rank}"
+                processes.generator.manual_seed(hash64(seed))
+                learner.learn(step, (learner.steps + 0.5) / total)
                 advance(1)
                 if learner.steps % STEPS_BETWEEN_CHECKS == 0:
                     self._checked_loss()
@@ -79,24 +82,28 @@ class Loop:
         if not math.isfinite(loss := self.learner.mean_loss()):
             raise NsqaError(
                 f"The loss is not finite at step {self.learner.steps:,}. Train with a lower "
-                f"--learning-rate than {self.settings.learning_rate:g}, or with weaker rules."
+                f"--learning-rate than {self.learner.settings.learning_rate:g}, or weaker rules."
             )
         return loss
 
-    def _score_epoch(self) -> None:
-        entry, (rank, world, _) = self.history[-1], self.processes
-        own = (examples(group.read()) for group in self.data.dev[rank::world])
+    def _score_epoch(self, number: int) -> None:
+        loss, (rank, world, _) = self._checked_loss(), self.processes
+        self.learner.totals.zero_()
+        own = (examples(group.read()) for group in self.dev[rank::world])
         scores = self.processes.gathered([p.scores for p in predict(self.reader, own)])
-        entry |= summarise(scores) if scores else {}
-        entry["seconds"] = round(time.monotonic() - self.started, 1)
-        shown = f", dev EM {entry['exact_match']:.1f}, F1 {entry['f1']:.1f}" if scores else ""
+        seconds = round(time.monotonic() - self.started, 1)
+        entry, shown = EpochMetrics(epoch=number, loss=loss, seconds=seconds), ""
+        if scores:
+            dev = summarise(scores)
+            entry |= {"exact_match": dev["exact_match"], "f1": dev["f1"], "questions": len(scores)}
+            shown = f", dev EM {dev['exact_match']:.1f}, F1 {dev['f1']:.1f}"
+        self.history.append(entry)
         notice(
-            f"Epoch {entry['epoch']}/{self.settings.epochs}: loss {entry['loss']:.3f}{shown} "
-            f"({entry['seconds']:.0f} s)"
+            f"Epoch {number}/{len(self.schedule.steps)}: loss {loss:.3f}{shown} ({seconds:.0f} s)"
         )
         if self.processes.is_first:
             if best_epoch(self.history) is entry:
-                weights = self.learner.average.state_dict()
+                weights = self.reader.network.state_dict()
                 write_tensors(self.run.weights, weights, run=json.dumps(self.run.about))
             write_json(self.run.metrics, self.history)
             self._save()
@@ -108,7 +115,7 @@ class Loop:
             write_tensors(self.run.checkpoint, self.learner.state(), **about)
 
 
-def _draw_curve(run: Run, history: list[dict[str, Any]]) -> None:
+def _draw_curve(run: Run, history: list[EpochMetrics]) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure((8, 3), layout="constrained")

@@ -16,21 +16,25 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
 class Processes(NamedTuple):
+    """This process's number, how many there are, and its device."""
+
     rank: int
     world: int
     device: torch.device
 
     @property
     def is_first(self) -> bool:
+        """Whether this one writes the run's files."""
         return self.rank == 0
 
     @property
     def generator(self) -> torch.Generator:
+        """The source of its device's random numbers."""
         if self.device.type == "cuda":
             return torch.cuda.default_generators[self.device.index]
         return torch.default_generator
 
-    def gathered(self, values: list[Any]) -> list[Any]:
+    def gathered[Value](self, values: list[Value]) -> list[Value]:
         """All processes' lists, joined. Each waits here for the others."""
         if self.world == 1:
             return values
@@ -39,7 +43,7 @@ class Processes(NamedTuple):
         return [value for listed in lists for value in listed]
 
 
-def keep_freed_memory() -> None:
+def _keep_freed_memory() -> None:
     """glibc gives each large tensor back, and faulting it in again takes a quarter of a step."""
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
@@ -49,11 +53,12 @@ def keep_freed_memory() -> None:
 
 @contextmanager
 def joined(device: str = "auto") -> Iterator[Processes]:
+    """Take this process's device, and join the others if there are any."""
     if device == "cuda" and not torch.cuda.is_available():
         raise NsqaError(
             "PyTorch finds no CUDA device. Leave out --device, or install its CUDA build."
         )
-    keep_freed_memory()
+    _keep_freed_memory()
     place = torch.device("cpu")
     if device != "cpu" and torch.cuda.is_available():
         place = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
@@ -61,8 +66,8 @@ def joined(device: str = "auto") -> Iterator[Processes]:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield Processes(0, 1, place)
         return
-    distributed.init_process_group("nccl" if place.type == "cuda" else "gloo")
-    try:
-        yield Processes(distributed.get_rank(), distributed.get_world_size(), place)
-    finally:
-        distributed.destroy_process_group()
+    has_nccl = place.type == "cuda" and distributed.is_nccl_available()  # Windows has none
+    distributed.init_process_group("nccl" if has_nccl else "gloo")
+    yield Processes(distributed.get_rank(), distributed.get_world_size(), place)
+    # Not after an error: it would wait for ranks that are waiting for this one's gradients.
+    distributed.destroy_process_group()

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from nsqa.errors import NsqaError
 from nsqa.pipelines.features.shards import Shards, held_out_keys
 from nsqa.pipelines.terminal import notice
-from nsqa.pipelines.training.settings import Settings
+from nsqa.pipelines.training.settings import DataSettings
 from nsqa.pipelines.workspace.paths import DEV, TRAIN, Workspace
 from nsqa.pipelines.workspace.storage import fingerprint
 
@@ -29,18 +29,23 @@ class Group(NamedTuple):
     rows: np.ndarray
 
     def read(self, variant: int = 0, columns: list[str] | None = None) -> pa.Table:
+        """Those rows, as given or in a variant."""
         table = self.shards.read(*self.place, variant, columns)
         return table if len(self.rows) == len(table) else table.take(self.rows)
 
 
 class Selection(NamedTuple):
+    """The rows to train on, with their `question_key`s, and those to score each epoch on."""
+
     train: list[Group]
     dev: list[Group]
+    question_keys: np.ndarray
     has_unanswerable: bool
     fingerprint: str
 
 
-def select(workspace: Workspace, settings: Settings) -> Selection:
+def select(workspace: Workspace, settings: DataSettings) -> Selection:
+    """Choose the rows, leaving out any question that a held-out split has."""
     sources = [Shards.of(workspace, name, TRAIN) for name in settings.dataset]
     first = settings.dataset[0]
     dev = [Shards.of(workspace, first, DEV)] if workspace.has_features(first, DEV) else []
@@ -71,7 +76,8 @@ def select(workspace: Workspace, settings: Settings) -> Selection:
     chosen[rows[: max(round(len(rows) * settings.fraction), 1)]] = True
     return Selection(
         _only(groups, chosen),
-        _spread(_all_rows(dev) or _only(groups, held_out), chosen.sum()),
+        _spread(_all_rows(dev) or _only(groups, held_out), int(chosen.sum())),
+        questions[chosen],
         bool(unanswerable[chosen].any()),
         fingerprint([shards.about["fingerprint"] for shards in sources + dev], len(rows)),
     )

@@ -1,67 +1,52 @@
 """Everything that decides a run's weights. Each field is a flag of `nsqa train` and a TOML key."""
 
 import json
-import math
 import tomllib
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import NamedTuple
 
 from nsqa.errors import NsqaError
-from nsqa.files import read_settings_text
-from nsqa.kg.relations import RELATIONS
-
-
-def _setting(default: Any, about: str, low: float = 0, high: float = math.inf) -> Any:
-    return field(default=default, metadata={"help": about, "range": (low, high)})
+from nsqa.files import read_settings_text, too_intricate
+from nsqa.pipelines.workspace.settings import NetworkSettings, setting, settings_from
 
 
 @dataclass(frozen=True)
-class Settings:
-    """The defaults are the `fast` preset."""
+class DataSettings:
+    """Which questions are trained on, and in what form."""
 
-    preset: str = _setting("fast", "Network and recipe: fast or paper.")
-    dataset: tuple[str, ...] = _setting((), "Data set; repeat for more. The first is scored.")
-    rule: str = _setting("r1", "none, r1, r2 or a file of rules.")
-    rho: float = _setting(1.0, "Strength of rules that state none.", high=1000)
-    relations: tuple[str, ...] = _setting(RELATIONS, "Link types to use, joined by commas.")
-    binary: bool = _setting(False, "Count every link as 1, whatever its weight.")
-    flags: bool = _setting(True, "Give the links to the network as inputs too.")
-    variants: bool = _setting(True, "Train on the reworded questions in the shards.")
-    link_dropout: float = _setting(0.5, "Share of graph links hidden in training.", high=1)
-    encoder: str = _setting("", "Hugging Face model to fine-tune in place of BiDAF.")
-    hidden: int = _setting(64, "Size of each LSTM.", 4, 2048)
-    dropout: float = _setting(0.15, "Dropout rate.", high=0.9)
-    epochs: int = _setting(6, "Passes over the data.", 1)
-    own_epochs: int = _setting(0, "Last epochs, on the first data set alone.")
-    batch_size: int = _setting(16, "Questions in a step, for each process.", 1)
-    learning_rate: float = _setting(0.004, "Adam's highest learning rate.")
-    anneal: bool = _setting(True, "Warm the learning rate up, then lower it to zero.")
-    weight_decay: float = _setting(0.05, "Decoupled weight decay.")
-    averaging: float = _setting(0.995, "Decay of the weights' moving average; 0 for none.", high=1)
-    crop: int = _setting(64, "Context tokens around the answer to train on.", 8)
-    decoys: float = _setting(0.05, "Share of crops taken away from the answer.", high=1)
-    length_shift: bool = _setting(True, "Prefer answers as long as the dev split's.")
-    fraction: float = _setting(1.0, "Seeded share of the training questions to use.", 1e-9, 1)
-    mixed_precision: bool = _setting(True, "16-bit arithmetic, on CUDA and on CPUs that have it.")
-    seed: int = _setting(0, "Seed of all that is random.", high=2**32 - 1)
-
-    @classmethod
-    def of(cls, **given: Any) -> Self:
-        """A preset with these changes."""
-        given = {name: _checked(name, value) for name, value in given.items()}
-        if (preset := PRESETS.get(given.get("preset", "fast"))) is None:
-            raise NsqaError(f"Unknown preset {given['preset']!r}. Choose {' or '.join(PRESETS)}.")
-        for name in set(given.get("relations", ())) - set(RELATIONS):
-            raise NsqaError(f"Unknown link type {name!r}. Choose from {', '.join(RELATIONS)}.")
-        return cls(**preset | (ENCODER if given.get("encoder") else {}) | given)
-
-    def toml(self) -> str:
-        pairs = asdict(self).items()
-        return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in pairs)
+    dataset: tuple[str, ...] = setting((), "Data set; repeat for more. The first is scored.")
+    fraction: float = setting(1.0, "Seeded share of the training questions to use.", 1e-9, 1)
+    own_epochs: int = setting(0, "Last epochs, on the first data set alone.")
+    variants: bool = setting(True, "Train on the reworded questions in the shards.")
+    link_dropout: float = setting(0.5, "Share of graph links hidden in training.", high=1)
+    crop: int = setting(64, "Context tokens around the answer; 0 for the reader's windows.")
+    decoys: float = setting(0.05, "Share of crops taken away from the answer.", high=1)
+    length_shift: bool = setting(True, "Prefer answers as long as the dev split's.")
+    seed: int = setting(0, "Seed of all that is random.", high=2**32 - 1)
 
 
-PRESETS: dict[str, dict[str, Any]] = {
+@dataclass(frozen=True)
+class OptimiserSettings:
+    """How the weights are updated."""
+
+    epochs: int = setting(6, "Passes over the data.", 1, 100_000)
+    batch_size: int = setting(16, "Questions in a step, for each process.", 1)
+    learning_rate: float = setting(0.004, "Adam's highest learning rate.")
+    anneal: bool = setting(True, "Warm the learning rate up, then lower it to zero.")
+    weight_decay: float = setting(0.05, "Decoupled weight decay.")
+    averaging: float = setting(0.995, "Decay of the weights' moving average; 0 for none.", high=1)
+    mixed_precision: bool = setting(True, "16-bit arithmetic, on CUDA and on CPUs that have it.")
+
+
+FIELDS = {
+    declared.name: declared
+    for kind in (NetworkSettings, DataSettings, OptimiserSettings)
+    for declared in fields(kind)
+}
+# The fields' defaults are the `fast` preset.
+PRESETS: dict[str, dict[str, object]] = {
     "fast": {},
     "paper": {
         "rho": 2.0,
@@ -83,43 +68,59 @@ PRESETS: dict[str, dict[str, Any]] = {
         "length_shift": False,
     },
 }
-ENCODER: dict[str, Any] = {
+ENCODER: dict[str, object] = {
     "rho": 2.0,
     "flags": False,
+    "crop": 0,
     "epochs": 3,
     "batch_size": 16,
     "learning_rate": 1e-4,
     "weight_decay": 0.01,
     "averaging": 0.0,
 }
-FIELDS: dict[str, Any] = {setting.name: setting for setting in fields(Settings)}
 
 
-def _checked(name: str, value: Any) -> Any:
-    if name not in FIELDS:
-        raise NsqaError(f"Unknown setting {name!r}. Choose from {', '.join(FIELDS)}.")
-    kind, (low, high) = type(FIELDS[name].default), FIELDS[name].metadata["range"]
-    if kind is tuple:
-        listed = value if isinstance(value, list | tuple) else [value]
-        names = (part.strip() for item in listed for part in str(item).split(","))
-        return tuple(dict.fromkeys(filter(None, names)))
-    if kind is float and type(value) is int:
-        value = float(value)
-    if type(value) is not kind:
-        raise NsqaError(f"The setting {name} must be of type {kind.__name__}, not {value!r}.")
-    if kind in (int, float) and not (low <= value <= high and math.isfinite(value)):
-        limits = f"from {low:g} to {high:g}" if high < math.inf else f"{low:g} or more"
-        raise NsqaError(f"The setting {name} must be {limits}, not {value}.")
-    return value
+class Settings(NamedTuple):
+    """All of a run's settings."""
+
+    network: NetworkSettings
+    data: DataSettings
+    optimiser: OptimiserSettings
+
+    @classmethod
+    def of(cls, given: Mapping[str, object]) -> "Settings":
+        """A preset with these changes."""
+        for name in given.keys() - FIELDS:
+            raise NsqaError(f"Unknown setting {name!r}. Choose from {', '.join(FIELDS)}.")
+        network = settings_from(NetworkSettings, given)
+        if network.preset not in PRESETS:
+            raise NsqaError(f"Unknown preset {network.preset!r}. Choose {' or '.join(PRESETS)}.")
+        values = {**PRESETS[network.preset], **(ENCODER if network.encoder else {}), **given}
+        return cls(
+            settings_from(NetworkSettings, values),
+            settings_from(DataSettings, values),
+            settings_from(OptimiserSettings, values),
+        )
+
+    def flat(self) -> dict[str, object]:
+        """Each setting by its name, as flags, TOML files and manifests have them."""
+        return asdict(self.network) | asdict(self.data) | asdict(self.optimiser)
 
 
-def read_config(path: Path) -> dict[str, Any]:
+def as_toml(values: Mapping[str, object]) -> str:
+    """Settings as a file for --config."""
+    return "".join(f"{key} = {json.dumps(v, ensure_ascii=False)}\n" for key, v in values.items())
+
+
+def read_config(path: Path) -> dict[str, object]:
     """Settings from a TOML file. A rule file that it names is looked for beside it first."""
     try:
-        given = tomllib.loads(read_settings_text(path))
+        parsed = tomllib.loads(read_settings_text(path))
     except tomllib.TOMLDecodeError as error:
         raise NsqaError(f"{path} is not TOML ({error}). Write lines such as seed = 1.") from None
-    given = {key.lower().replace("-", "_"): value for key, value in given.items()}
-    if (beside := path.parent / str(given.get("rule"))).is_file():
-        given["rule"] = str(beside)
+    except (ValueError, RecursionError):
+        raise too_intricate(path) from None
+    given = {key.lower().replace("-", "_"): value for key, value in parsed.items()}
+    if isinstance(rule := given.get("rule"), str) and (path.parent / rule).is_file():
+        given["rule"] = str(path.parent / rule)
     return given

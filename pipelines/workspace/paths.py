@@ -2,11 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from nsqa.errors import NsqaError
-from nsqa.pipelines.workspace.storage import current_folder, read_manifest
+from nsqa.pipelines.workspace.manifests import GraphSummary, read_manifest
+from nsqa.pipelines.workspace.storage import current_folder
 
 if TYPE_CHECKING:
     from nsqa.kg.graph import Graph
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
 
 TRAIN, DEV = "train", "dev"
 # Marks a workspace in another's reproduce/ folder, which shares that one's data sets and vectors.
-BENCH = ".bench"
+NESTED = ".bench"
 
 
 def checked(name: str) -> str:
@@ -29,41 +31,63 @@ def _names(folder: Path, pattern: str = "*") -> list[Path]:
 
 
 class Workspace:
+    """The folder of a graph, data sets, shards and runs: `home`, NSQA_HOME, or else ./data."""
+
     def __init__(self, home: Path | str | None = None) -> None:
-        self.home = Path(home or os.environ.get("NSQA_HOME") or "data").expanduser()
+        self._named = home or os.environ.get("NSQA_HOME")
+        self.home = Path(self._named or "data").expanduser()
         self.graph_file = self.home / "graph.duckdb"
         # The graph's statistics again, for the trainer, which has no DuckDB.
         self.graph_summary = self.home / "graph.json"
-        shared = self.home.resolve().parents[1] if (self.home / BENCH).exists() else self.home
+        shared = self.home.resolve().parents[1] if (self.home / NESTED).exists() else self.home
         self.vectors = shared / "vectors"
         self.imported = shared / "datasets"
         self.downloads = self.home / "downloads"
-        self.cache = self.home / "cache"
         self.runs = self.home / "runs"
 
+    @property
+    def cache(self) -> Path:
+        """Where parsed papers are kept: without a workspace, in the user's own cache folder."""
+        from platformdirs import user_cache_path
+
+        is_in_use = self.graph_file.exists() or any(self.runs.glob("*/run.json"))
+        if self.home.is_dir() and (self._named or is_in_use):
+            return self.home / "cache"
+        return user_cache_path("nsqa", appauthor=False) / "papers"
+
     def graph(self) -> "Graph":
+        """The graph, opened for reading."""
         from nsqa.kg.graph import Graph
 
         return Graph(self.graph_file)
 
-    def graph_stats(self) -> dict[str, Any] | None:
-        if not self.graph_summary.exists():
+    def graph_stats(self) -> GraphSummary | None:
+        """The graph's own statistics; its summary where DuckDB or the graph is not to be had."""
+        has_summary = self.graph_summary.exists()
+        if self.graph_file.exists():
+            with suppress(ImportError, *[NsqaError] * has_summary), self.graph() as graph:
+                return graph.stats
+        elif not has_summary:
             return None
-        return read_manifest(self.graph_summary, "Run `nsqa kg build --dump FILE`.")
+        return read_manifest(GraphSummary, self.graph_summary, "Run `nsqa kg build` again.")
 
     def matcher(self) -> "Matcher":
+        """A matcher on the graph."""
         with self.graph() as graph:
             from nsqa.kg.matcher import Matcher
 
             return Matcher(graph)
 
     def split_file(self, dataset: str, split: str) -> Path:
+        """Where an imported split is stored."""
         return self.imported / checked(dataset) / f"{checked(split)}.parquet"
 
     def features(self, dataset: str, split: str) -> Path:
+        """The folder of a split's shards."""
         return self.home / "features" / checked(dataset) / checked(split)
 
     def has_features(self, dataset: str, split: str) -> bool:
+        """Whether a split has shards, fresh or not."""
         return current_folder(self.features(dataset, split)).exists()
 
     def splits(self, dataset: str) -> list[str]:
@@ -73,6 +97,7 @@ class Workspace:
         return sorted({path.stem for path in imported} | {path.name for path in made})
 
     def datasets(self) -> list[str]:
+        """The names of the data sets."""
         folders = _names(self.imported) + _names(self.home / "features")
         return sorted({path.name for path in folders if path.is_dir() and self.splits(path.name)})
 

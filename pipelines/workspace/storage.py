@@ -6,22 +6,26 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from glob import escape
 from pathlib import Path
-from typing import Any
 
 from nsqa.errors import NsqaError
 
-FORMAT = 1
-MANIFEST = "_manifest.json"  # Parquet readers skip names that begin with an underscore
 
-
-def fingerprint(*parts: Any) -> str:
+def fingerprint(*parts: object) -> str:
+    """A short hash of JSON values."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def file_checksum(path: Path) -> str:
+    """The file's SHA-256."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def hash64(text: str) -> int:
+    """A hash that fits a signed 64-bit column."""
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
@@ -74,7 +78,7 @@ def replacing_folder(path: Path, job: str) -> Iterator[Path]:
     """A folder that becomes `path` if the block succeeds. It keeps what the same job left in it."""
     with locked(path):
         partial, old = _hidden(path, f"partial-{job}"), _hidden(path, "old")
-        for stale in set(path.parent.glob(f".{path.name}.partial-*")) - {partial}:
+        for stale in set(path.parent.glob(f".{escape(path.name)}.partial-*")) - {partial}:
             shutil.rmtree(stale)
         partial.mkdir(exist_ok=True)
         yield partial
@@ -91,34 +95,16 @@ def current_folder(path: Path) -> Path:
     return old if not path.exists() and old.exists() else path
 
 
-def write_json(path: Path, value: Any) -> None:
+def write_json(path: Path, value: object) -> None:
+    """Store a JSON value, whole or not at all."""
     with replacing(path) as partial:
         partial.write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-def read_json(path: Path, missing: Any) -> Any:
-    try:
-        return json.loads(path.read_bytes()) if path.exists() else missing
-    except ValueError:
-        raise NsqaError(f"{path} is damaged. Copy it again, or delete it.") from None
-
-
-def write_manifest(path: Path, **fields: Any) -> dict[str, Any]:
-    manifest = {"format": FORMAT, **fields}
-    write_json(path, manifest)
-    return manifest
-
-
-def read_manifest(path: Path, mend: str) -> dict[str, Any]:
-    return parse_manifest(path.read_bytes() if path.exists() else b"", path, mend)
-
-
-def parse_manifest(content: bytes | str, path: Path, mend: str) -> dict[str, Any]:
-    try:
-        manifest: dict[str, Any] = json.loads(content)
-        version = manifest["format"]
-    except (ValueError, KeyError, TypeError):
-        raise NsqaError(f"{path} is missing or damaged. {mend}") from None
-    if version != FORMAT:
-        raise NsqaError(f"{path} has format {version}, which needs a newer nsqa. Upgrade nsqa.")
-    return manifest
+def read_json[Value](path: Path, missing: Value) -> Value:
+    """A JSON value that nsqa stored, of the same type as what stands for it while it is missing."""
+    with suppress(ValueError, RecursionError):
+        value = json.loads(path.read_bytes()) if path.exists() else missing
+        if isinstance(value, type(missing)):
+            return value
+    raise NsqaError(f"{path} is damaged. Copy it again, or delete it.")

@@ -1,16 +1,18 @@
 import numpy as np
 import pytest
 import torch
+import transformers
 from helpers import jsonl, sample_rows, written
 from hypothesis import given
 from hypothesis import strategies as st
 from textbook import Textbook
 
 from nsqa.model.readers.batch import Reading
-from nsqa.model.readers.spans import LONGEST_ANSWER, best_spans, span_loss, windows
+from nsqa.model.readers.search import find_answers, read
+from nsqa.model.readers.spans import best_spans, span_loss, windows
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.features.shards import Shards
-from nsqa.pipelines.reading.loading import new_reader
+from nsqa.pipelines.readers.loading import new_reader
 from nsqa.pipelines.training.settings import Settings
 
 
@@ -32,16 +34,18 @@ def rows(sample, tmp_path):
 
 def reader_of(rule="r1", vectors=None, **settings):
     torch.manual_seed(0)
-    return new_reader("test", Settings.of(**settings), rule, vectors)
+    return new_reader("test", Settings.of(settings).network, rule, vectors)
 
 
 def assert_same_alone_and_in_a_batch(reader, examples):
-    together = reader.read(examples)
+    together = read(reader, examples)
     for number, example in enumerate(examples):
         size = len(example.context_tokens)
-        for alone, batched in zip(reader.read([example])[:2], together, strict=False):
+        for alone, batched in zip(read(reader, [example])[:2], together, strict=False):
             torch.testing.assert_close(alone[0, :size], batched[number, :size], atol=1e-5, rtol=0)
-    assert reader.answers(examples) == [reader.answers([example])[0] for example in examples]
+    assert find_answers(reader, examples) == [
+        find_answers(reader, [example])[0] for example in examples
+    ]
 
 
 @pytest.mark.parametrize("preset", ["fast", "paper"])
@@ -76,11 +80,24 @@ def test_rules_steer_a_transformer(rows, tiny_bert):
     def reader(rule, rho):
         return reader_of(rule, encoder=str(tiny_bert), rho=rho)
 
-    plain = reader("none", 0).read(rows[0][:1]).start
-    torch.testing.assert_close(reader("r1", 0).read(rows[0][:1]).start, plain)
-    assert not torch.allclose(reader("r1", 8).read(rows[0][:1]).start, plain, atol=1e-5)
+    plain = read(reader("none", 0), rows[0][:1]).start
+    torch.testing.assert_close(read(reader("r1", 0), rows[0][:1]).start, plain)
+    assert not torch.allclose(read(reader("r1", 8), rows[0][:1]).start, plain, atol=1e-5)
     short = [example.window(0, 20) for example in rows[0]]
     assert_same_alone_and_in_a_batch(reader("r2", 8), short)
+
+
+def test_a_model_without_a_fixed_window_and_with_its_null_piece_last(rows, tmp_path):
+    pieces = ["<unk>", "<s>", "</s>", "<cls>", "<sep>", "<pad>", "<mask>", *"▁abcdefghilmnorstuvw."]
+    transformers.XLNetTokenizer(vocab=[(piece, -1.0) for piece in pieces]).save_pretrained(tmp_path)
+    config = transformers.XLNetConfig(vocab_size=40, d_model=8, n_layer=1, n_head=2, d_inner=8)
+    transformers.XLNetForQuestionAnsweringSimple(config).save_pretrained(tmp_path)
+    reader = reader_of("none", encoder=str(tmp_path))
+    example = rows[0][0]
+    assert list(reader.batcher.windows(example)) == [(0, len(example.context_tokens))]
+    batch = reader.batcher([example])
+    assert batch.null_pieces.item() == batch.inputs["attention_mask"].sum() - 1
+    assert batch.context_words.max() == len(example.context_tokens) - 1
 
 
 @given(st.lists(st.integers(0, 12), max_size=60), st.integers(1, 30))
@@ -93,7 +110,7 @@ def test_windows_fit_and_skip_nothing(costs, room):
 @given(st.integers(1, 50), st.integers(0, 99))
 def test_span_search_equals_trying_every_span(length, seed):
     start, end = torch.randn(2, 1, length, generator=torch.Generator().manual_seed(seed))
-    spans = [(a, b) for a in range(length) for b in range(a, min(a + LONGEST_ANSWER, length))]
+    spans = [(a, b) for a in range(length) for b in range(a, min(a + 30, length))]
     scores = (start.T + end).tolist()
     spans.sort(key=lambda span: -scores[span[0]][span[1]])
-    assert [span[1:3] for span in best_spans(Reading(start, end), 3)[0]] == spans[:3]
+    assert [span[1:3] for span in best_spans(Reading(start, end), 30, 3)[0]] == spans[:3]

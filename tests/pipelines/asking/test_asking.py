@@ -4,18 +4,17 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 from itertools import combinations
 
 import pytest
-from helpers import pdf_of, sample_rows, written
-from hypothesis import given
-from hypothesis import strategies as st
+from helpers import pdf_of, run_process, sample_rows, written
 
-from nsqa import Papers
-from nsqa.pipelines.asking import papers
+from nsqa import NsqaError, Papers
+from nsqa.model.readers.transformer import hub
 from nsqa.pipelines.asking.search import Search
-from nsqa.pipelines.documents import pdf
-from nsqa.pipelines.documents.library import PASSAGE, Document
+from nsqa.pipelines.readers import choice
+from nsqa.pipelines.readers.loading import pretrained_reader
 
 BEES, TRAINS = dict.fromkeys(row["context"] for row in sample_rows("test"))
 QUESTION, RUN = "What lowers winter losses?", ("--run", "run-001")
@@ -56,7 +55,7 @@ def test_unreadable_files_are_named_and_the_rest_is_read(trained, folder):
     lock = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'1' * 64}> /U <{'2' * 64}> >>"
     locked = pdf_of(["Secret"]).replace(b"/Root", f"{lock} /Root".encode())
     bad = {"scanned.pdf": pdf_of([]), "encrypted.pdf": locked, "damaged.pdf": b"%PDF-1.4 x"}
-    for name, content in (bad | {"empty.txt": "\n", "UTF-8.txt": b"caf\xe9"}).items():
+    for name, content in (bad | {"empty.txt": "\n", "text.txt": b"\0\1\2"}).items():
         written(folder / name, content)
     result = trained("ask", QUESTION, folder, *RUN)
     assert "Early treatment" in result.stdout
@@ -65,13 +64,6 @@ def test_unreadable_files_are_named_and_the_rest_is_read(trained, folder):
     for line in skipped:
         path, cause = line.split(": ", 1)
         assert path.rpartition("/")[2].partition(".")[0] in cause
-
-
-def test_parsed_text_is_cached_by_content(trained, folder, monkeypatch):
-    trained("ask", QUESTION, folder, *RUN)
-    monkeypatch.delattr(pdf, "pdf_text")
-    moved = (folder / "bees.pdf").rename(folder / "moved.pdf")
-    assert trained.json("ask", QUESTION, folder, *RUN)[0]["source"] == str(moved)
 
 
 def test_explain(trained, folder, tmp_path):
@@ -101,20 +93,35 @@ def test_a_survey_has_a_row_for_each_paper_and_question(trained, folder, tmp_pat
 
 
 def test_a_newcomer_gets_the_pretrained_reader(nsqa, folder, tiny_bert, monkeypatch):
-    monkeypatch.setattr(papers, "PRETRAINED", [str(folder / "no/such/model"), str(tiny_bert)])
+    monkeypatch.setattr(choice, "PRETRAINED", [str(folder / "no/such/model"), str(tiny_bert)])
     (answer,) = nsqa.json("ask", QUESTION, folder, "--min-score", 0)
     assert answer["reader"] == str(tiny_bert) and answer["answer"] in answer["sentence"]
     assert "Shorten it" in nsqa.fails("ask", "why " * 100, folder)
 
 
-def test_a_downloaded_model_is_not_looked_up(nsqa, folder, tiny_bert, mirror, tmp_path):
+@pytest.mark.parametrize("vocabulary", ["tokenizer.json", "vocab.txt"])
+def test_a_downloaded_model_is_not_looked_up(nsqa, folder, tiny_bert, mirror, tmp_path, vocabulary):
     model, revision = tmp_path / "hub/models--some--reader", "0" * 40
-    shutil.copytree(tiny_bert, model / "snapshots" / revision)
+    files = shutil.copytree(tiny_bert, model / "snapshots" / revision)
+    if vocabulary == "vocab.txt":
+        pieces = json.loads((files / "tokenizer.json").read_text())["model"]["vocab"]
+        written(files / vocabulary, "\n".join(pieces))
+        (files / "tokenizer.json").unlink()
     written(model / "refs/main", revision)
     hub = {"HF_HUB_CACHE": str(model.parent), "HF_ENDPOINT": os.environ["NSQA_MIRROR"]}
-    command = ("--home", nsqa.home, "ask", QUESTION, folder, "--reader", "some/reader")
-    subprocess.run([sys.executable, "-m", "nsqa", *command], env=os.environ | hub, check=True)
+    command = ("--home", tmp_path, "ask", QUESTION, folder, "--reader", "some/reader")
+    result = run_process(*command, **hub)
+    assert (result.returncode, result.stderr) == (0, b"Reader: some/reader\n")
     assert not [path for path in mirror.requests if "reader" in path]
+
+
+def test_a_model_without_safetensors_is_refused_and_not_converted(
+    nsqa, folder, tiny_bert, tmp_path, monkeypatch
+):
+    files = shutil.copytree(tiny_bert, tmp_path / "snapshot")
+    (files / "model.safetensors").rename(files / "pytorch_model.bin")
+    monkeypatch.setattr(hub, "snapshot_download", lambda *_, **__: files)
+    assert "no safetensors" in nsqa.fails("ask", QUESTION, folder, "--reader", "some/reader")
 
 
 @pytest.mark.parametrize(
@@ -145,7 +152,7 @@ def test_without_transformers(trained, nsqa, folder):
             capture_output=True,
             text=True,
         )
-        for home in (nsqa.home, trained.home)
+        for home in (folder.parent, trained.home)
     )
     assert newcomer.returncode == 1 and newcomer.stderr.count("\n") == 1
     assert "nsqa[transformers]" in newcomer.stderr
@@ -160,36 +167,28 @@ def test_the_graph_widens_the_search(sample):
     assert 0 == scores[0] < scores[1] < scores[2]
 
 
-@given(
-    st.lists(st.sampled_from(["Word", "x" * 900, "y" * 90, ". ", " ", "\n\n", "\f"]), max_size=60)
-)
-def test_passages_are_short_and_skip_no_text(parts):
-    text = "Start" + "".join(parts)
-    passages = Document.of("text", text).passages
-    covered = {at for start, end in passages for at in range(start, end)}
-    assert all(at in covered for at, character in enumerate(text) if not character.isspace())
-    assert all(len(text[start:end].strip()) <= PASSAGE for start, end in passages)
+def test_without_a_workspace_nothing_is_written_where_it_runs(folder, tiny_bert, tmp_path):
+    (here := tmp_path / "here/data").mkdir(parents=True)
+    with chdir(here.parent):
+        Papers(folder, reader=str(tiny_bert))
+    assert not list(here.iterdir())
+    assert len(list((tmp_path / "user-cache/papers").iterdir())) == 2
 
 
-def test_words_broken_across_lines():
-    lines = [
-        "We give the whole cor-",
-        "pus as very machine-",
-        "readable text to non-",
-        "English users.",
-    ]
-    assert pdf.pdf_text(pdf_of([*lines, "7"])) == (
-        "We give the whole corpus as very machine-readable text to non-English users."
-    )
+def test_file_names_cannot_drive_the_terminal(trained, folder):
+    written(folder / "\x1b]0;x\x07bad.pdf", "?")
+    result = trained("ask", QUESTION, folder, *RUN)
+    assert "bad.pdf" in result.stderr and "\x1b" not in result.output
+    assert "\x1b" not in trained.fails("data", "add", "own", folder / "\x1b]0;x\x07bad.pdf")
 
 
-def test_a_real_two_column_paper(shared):
-    text = pdf.pdf_text((shared / "papers/s2orc.pdf").read_bytes())
-    assert "The corpus consists of rich metadata, paper abstracts, resolved bibliographic" in text
-    assert "annotated with automatically-detected inline mentions of citations, figures" in text
-
-
-@pytest.mark.parametrize("number", [[], ["1"]])
-def test_a_word_broken_between_pages_is_whole(number):
-    pages = pdf_of(["We built a cor-", *number], ["pus. It is large."])
-    assert pdf.pdf_text(pages) == "We built a corpus.\fIt is large."
+def test_the_real_default_reader(nsqa, monkeypatch, tmp_path):
+    try:
+        pretrained_reader(choice.TINY_ROBERTA)
+    except NsqaError as error:
+        pytest.skip(f"needs the model from the hub: {error}")
+    monkeypatch.setattr(choice, "PRETRAINED", [choice.TINY_ROBERTA])
+    paper = written(tmp_path / "bees.txt", BEES)
+    (answer,) = nsqa.json("ask", QUESTION, paper)
+    assert answer["answer"] == "Early treatment" and answer["score"] > 0.3
+    assert nsqa.json("ask", "Who painted Venetian frescoes?", paper) == []

@@ -1,6 +1,7 @@
 import gzip
 import hashlib
 import json
+import tracemalloc
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ from helpers import TINY, jsonl, sample_rows, scholarlyread_zip, written
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nsqa.pipelines.datasets import fetch
+from nsqa.pipelines.datasets import add, fetch
 from nsqa.pipelines.datasets.offsets import locate
 from nsqa.pipelines.datasets.questions import Answer
 from nsqa.pipelines.datasets.vectors import Vectors
@@ -52,6 +53,10 @@ LAYOUTS = {
         f'{{"header": {{}}}}\n{json.dumps({"context": CONTEXT, "qas": [MRQA]})}'.encode()
     ),
     "plain.tsv": f'question\tanswer\tcontext\n{QUESTION}\t1854\t"{CONTEXT}"',
+    "windows.csv": f'context,question,answer\n"{CONTEXT}",{QUESTION},1854'.encode("cp1252"),
+    "unicode.txt": f"context\tquestion\tanswer\n{CONTEXT}\t{QUESTION}\t1854".encode("utf-16"),
+    "powershell.json": squad(qa(START)).encode("utf-16"),
+    "unpacked.json.gz": squad(qa(START)),
     "excel.csv": f'\ufeffTitle\r\n\r\nCONTEXT;Question;Answer\r\n"{CONTEXT}";{QUESTION};1854\r\n;;',
 }
 
@@ -100,6 +105,10 @@ def test_what_cannot_be_used_is_listed_and_the_rest_is_scored(trained, tmp_path)
     [
         ("", "no questions"),
         ("a,b\n1,2\n", "no questions"),
+        ("context,question,answer,Answer\nx,y,x,", "more than one column"),
+        pytest.param('{"data":' * 2000 + "0" + "}" * 2000, "too deeply", id="deep"),
+        pytest.param("[" * 500_000, "too deeply", id="deeper"),
+        pytest.param('{"id": ' + "9" * 5000 + "}", "digits", id="digits"),
         (squad(qa(START))[:-20], "not valid JSON"),
         (b"context,question,answer\n\0\1,q,a\n", "not text"),
         ('context,question,answer\n"open,q,a\nx,y,z\n', "line 2"),
@@ -109,8 +118,78 @@ def test_a_bad_file_leaves_the_old_split(nsqa, tmp_path, content, cause):
     nsqa("data", "add", "own", jsonl(tmp_path / "good.jsonl", [HUGGING_FACE]))
     bad = written(tmp_path / "bad.txt", content)
     assert cause in nsqa.fails("data", "add", "own", bad, "--split", "train")
-    assert "already has" in nsqa.fails("data", "add", "own", bad)
+    assert "already has" in nsqa.fails("data", "add", "own", tmp_path / "good.jsonl")
     assert [row["id"] for row in stored(nsqa)] == ["q"]
+
+
+def test_arrays_as_pandas_writes_them(nsqa, tmp_path):
+    cells = [
+        "['Cat' 'dog']",
+        "['Cat'\n 'dog']",
+        "['Cat', 'dog']",
+        "{'text': array(['Cat', 'dog'])}",
+    ]
+    rows = "".join(f'Cat and dog,Who?,"{cell}"\n' for cell in cells)
+    nsqa("data", "add", "own", written(tmp_path / "q.csv", f"context,question,answers\n{rows}"))
+    assert [[a["text"] for a in row["answers"]] for row in stored(nsqa)] == [["Cat", "dog"]] * 4
+
+
+def test_a_quote_in_unquoted_tsv_opens_nothing(nsqa, tmp_path):
+    rows = 'context\tquestion\tanswer\n"Go, said Al\tWho?\tAl\nA rod of 5"\tWhat?\trod\n'
+    nsqa("data", "add", "own", written(tmp_path / "q.tsv", rows))
+    assert [row["context"] for row in stored(nsqa)] == ['"Go, said Al', 'A rod of 5"']
+
+
+@pytest.mark.parametrize(
+    ("name", "split"),
+    [
+        ("testset", "test"),
+        ("DevData", "dev"),
+        ("my_validation2", "dev"),
+        ("latest-device", "train"),
+    ],
+)
+def test_a_files_name_says_its_split(nsqa, tmp_path, name, split):
+    file = jsonl(tmp_path / f"{name}.jsonl", [HUGGING_FACE])
+    assert list(nsqa.json("data", "add", "own", file)) == [split]
+
+
+def test_a_split_column(nsqa, tmp_path):
+    def table(*splits):
+        rows = "".join(f"A b c,Who {n}?,b,{split}\n" for n, split in enumerate(splits))
+        return written(tmp_path / "q.csv", f"context,question,answer,Split\n{rows}")
+
+    file = table("Train", "validation", "train", "TEST")
+    sizes = {name: s["questions"] for name, s in nsqa.json("data", "add", "own", file).items()}
+    assert sizes == {"train": 2, "dev": 1, "test": 1}
+    assert nsqa.json("data", "add", "own", file, "--split", "train")["train"]["questions"] == 2
+    for unclear in (("test", ""), ("", "test")):
+        assert "split column" in nsqa.fails("data", "add", "other", table(*unclear))
+
+
+def test_the_place_is_checked_under_the_lock(nsqa, monkeypatch):
+    def after_a_rival(path):
+        monkeypatch.undo()
+        nsqa("data", "add", "own", SAMPLE / "train.csv")
+        return add.locked(path)
+
+    monkeypatch.setattr(add, "locked", after_a_rival)
+    assert "already has" in nsqa.fails("data", "add", "own", SAMPLE / "train.csv")
+
+
+def test_one_endless_line_is_refused_before_it_is_read(nsqa, tmp_path):
+    file = written(tmp_path / "q.csv.gz", gzip.compress(b"a" * 10**7) * 90)
+    tracemalloc.start()
+    for command in (("data", "add", "own"), ("kg", "build", "--glossary"), ("data", "vectors")):
+        assert "q.csv.gz" in nsqa.fails(*command, file)
+    assert tracemalloc.get_traced_memory()[1] < 150e6
+    tracemalloc.stop()
+
+
+@given(st.lists(st.sampled_from(["a", "B", " ", "  ", "\n \t", "İ"]), max_size=20))
+def test_an_answer_is_found_whatever_its_case_and_spacing(parts):
+    context = "".join(parts) + " Red \n fox " + "".join(parts)
+    assert locate(Answer("red FOX"), context, "?") == ("Red \n fox", len("".join(parts)) + 1)
 
 
 def test_a_name_cannot_leave_the_workspace(nsqa):
@@ -158,6 +237,16 @@ def test_a_broken_download_resumes_and_keeps_other_sources(nsqa, mirror, monkeyp
     assert mirror.starts[:2] == [0, 1 << 16]
 
 
+def test_a_file_that_changed_is_not_joined_to_its_old_part(nsqa, mirror, monkeypatch):
+    offer(mirror, monkeypatch, "scholarlyread", b"old" * 100_000)
+    mirror.cut = 1 << 16
+    assert "go on" in nsqa.fails("data", "fetch", "scholarlyread")
+    offer(mirror, monkeypatch, "scholarlyread", leaky_archive())
+    mirror.cut, mirror.starts = None, []
+    nsqa("data", "fetch", "scholarlyread")
+    assert mirror.starts == [0]
+
+
 @pytest.mark.parametrize(("files", "cause"), [({}, "404"), ({"Data.zip": b"other"}, "checksum")])
 def test_a_failed_download_says_how_to_do_it_by_hand(nsqa, mirror, files, cause):
     mirror.files = files
@@ -176,6 +265,18 @@ def test_vectors_with_awkward_tokens(nsqa, tmp_path, header):
         "data", "vectors", written(tmp_path / "v.txt", "a 1 2\nb 1 2\nc 1")
     )
     assert Vectors.of(nsqa.workspace).about["words"] == 4
+
+
+@pytest.mark.parametrize("end", [b"", b"\n"])
+def test_binary_word2vec(nsqa, tmp_path, end):
+    table = np.array([[1, 2.5], [-3, 4]], "<f4")
+    entries = (
+        word + row.tobytes() + end for word, row in zip((b"cat ", b"dog "), table, strict=True)
+    )
+    content = b"2 2\n" + b"".join(entries)
+    nsqa("data", "vectors", written(tmp_path / "v.bin", content))
+    assert Vectors.of(nsqa.workspace)[["cat", "dog"]].tolist() == table.tolist()
+    assert "cut off" in nsqa.fails("data", "vectors", written(tmp_path / "v.bin", content[:-4]))
 
 
 def test_vectors_from_a_spacy_pipeline(nsqa, tmp_path):

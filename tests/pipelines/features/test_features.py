@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import pyarrow.parquet as pq
 import pytest
@@ -54,6 +55,7 @@ def test_held_out_questions_stay_out_of_train(sample, tmp_path):
     leaked = [row | {"question": row["question"].upper()} for row in sample_rows("test")]
     file = jsonl(tmp_path / "rows.jsonl", sample_rows("train") + leaked)
     sample("data", "add", "sample", file, "--split", "train")
+    assert "Leaving out 10" in sample("features", "make", "--split", "train").stderr
     result = sample.json("features", "make", "--split", "train")
     assert (result["questions"], sum(result["left_out"].values())) == (80, 10)
     assert result["links_per_question"]["same"] > 1
@@ -83,7 +85,7 @@ sys.addaudithook(check)
 
 
 def test_ray_gives_the_same_rows_and_stays_on_this_machine(many, tmp_path):
-    pytest.importorskip("ray")
+    pytest.importorskip("ray", reason="Ray has no build for this Python")
     many(*MAKE)
     local = contents(many)
     shutil.rmtree(many.home / "features/many")
@@ -113,8 +115,31 @@ def test_a_torch_dataset_yields_each_row_once(many):
     assert rows[0]["links"].shape[1] == len(rows[0]["context_tokens"])
 
 
+@pytest.mark.parametrize("world", [2, 7])
+def test_ranks_get_as_many_batches(sample, world):
+    dataset = ShardDataset(sample.workspace.features("sample", "train"))
+    dataset.world, shares = world, []
+    for dataset.rank in range(world):
+        shares.append(list(dataset))
+    assert set(map(len, shares)) == {-(-80 // world)}
+    once = [int(row["id"]) for share in shares for row in share if not row["is_repeat"]]
+    assert once == list(range(1, 81))
+
+
+def test_several_splits_at_once(sample):
+    made = sample.json("features", "make", "--split", "dev", "--split", "test")
+    assert [about["split"] for about in made] == ["dev", "test"]
+    assert "one value" in sample.fails("eval", "--split", "dev", "--split", "test")
+
+
+def test_without_ray_the_reason_is_given(sample, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    assert "Python 3.15" in sample.fails("features", "make", "--split", "dev", "--ray", "local")
+
+
 def test_stale_shards_name_the_command_that_mends_them(sample, tmp_path):
     sample("kg", "build", "--glossary", written(tmp_path / "g.csv", "x,is_a,y"))
+    sample.workspace.graph_summary.unlink()
     message = sample.fails("train")
     assert "another graph" in message and "features make --dataset sample --split train" in message
     assert {split["shards"] for split in sample.json("data", "list")["splits"]} == {"stale"}

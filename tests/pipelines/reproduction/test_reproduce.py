@@ -53,7 +53,9 @@ def test_the_grid_goes_on_and_leaves_the_default_run(trained, tmp_path, monkeypa
         {(e["head"], e["tail"]) for e in w.graph().edges().to_pylist()} for w in (real, shuffled)
     )
     assert len(moved) > 0.9 * len(kept) and len(moved & kept) < 0.1 * len(kept)
-    assert not any(run.settings.flags or run.settings.variants for run in Run.all(real))
+    assert not any(
+        run.about["settings"][way] for way in ("flags", "variants") for run in Run.all(real)
+    )
 
 
 def test_new_inputs_never_meet_old_results(sample, tmp_path, monkeypatch):

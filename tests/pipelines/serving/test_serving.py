@@ -1,4 +1,5 @@
 import shutil
+import socket
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,8 @@ from fastapi.testclient import TestClient
 from helpers import NSQA, pdf_of, sample_rows, written
 
 from nsqa.kg.relations import RELATIONS
+from nsqa.pipelines.asking.answers import Answerer
+from nsqa.pipelines.readers import choice
 from nsqa.pipelines.serving import messages
 from nsqa.pipelines.serving.app import make_app
 from nsqa.pipelines.serving.service import Service
@@ -68,6 +71,18 @@ def test_answers_from_text_and_pdf(trained):
     assert "damaged" in client.post("/v1/pdf/text", content=b"text", headers=pdf).text
 
 
+def test_the_service_and_ask_choose_the_same_reader(trained, tiny_bert, monkeypatch, tmp_path):
+    monkeypatch.setattr(choice, "PRETRAINED", [str(tiny_bert)])
+    (answer,) = trained.json("ask", QUESTION, written(tmp_path / "a.txt", BEES), "--min-score", 0)
+    assert client_of(trained).get("/v1/health").json()["reader"] == answer["reader"] != "run-001"
+
+
+def test_unknown_paths_and_methods(sample):
+    client = client_of(sample)
+    calls = {"GET /v1/relations": 405, "POST /v1/nothing": 404, "POST /": 405, "GET /page.js": 200}
+    assert {call: client.request(*call.split()).status_code for call in calls} == calls
+
+
 def test_limits(sample):
     client = client_of(sample)
     long = PAIR | {"context": "x" * messages.LONGEST_CONTEXT}
@@ -107,13 +122,13 @@ def test_it_takes_up_a_new_graph(sample, tmp_path):
     assert client.get("/v1/lookup?term=x").json()[0]["term"] == "y"
 
 
-def test_slow_answers_do_not_hold_up_relations(trained):
+def test_slow_answers_do_not_hold_up_relations(trained, monkeypatch):
     service, entered, release = (
         Service(trained.workspace, None, None),
         threading.Event(),
         threading.Event(),
     )
-    service.reader.spans = lambda *_, **__: (entered.set(), release.wait(60), [[]])[-1]
+    monkeypatch.setattr(Answerer, "ask", lambda *_, **__: (entered.set(), release.wait(60), [])[-1])
     with (
         TestClient(make_app(service), "http://localhost") as client,
         ThreadPoolExecutor(50) as pool,
@@ -128,15 +143,29 @@ def test_slow_answers_do_not_hold_up_relations(trained):
 
 @pytest.fixture
 def address(trained):
-    command = (*NSQA, "--home", trained.home, "serve", "--port", "0")
+    command = (*NSQA, "--home", trained.home, "serve", "--port", "0", "--run", "run-001")
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         yield next(line.split()[2] for line in process.stderr if line.startswith("Serving on"))
         process.terminate()
+        process.wait(30)
 
 
 def test_the_command_serves_on_loopback(address):
     assert address.startswith("http://127.0.0.1:")
     assert httpx.get(f"{address}/v1/health", trust_env=False).json()["reader"] == "run-001"
+
+
+@pytest.fixture
+def stalled():
+    with socket.socket() as connection:
+        yield connection
+
+
+def test_a_stalled_client_does_not_keep_it_from_stopping(stalled, address):
+    stalled.connect(("127.0.0.1", int(address.rpartition(":")[2])))
+    head = "POST /v1/relations HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{"
+    stalled.sendall(head.encode())
+    assert httpx.get(f"{address}/v1/health", trust_env=False).is_success  # `address` then stops it
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")

@@ -1,4 +1,5 @@
 import json
+import math
 import shutil
 import signal
 import subprocess
@@ -7,12 +8,13 @@ from collections import Counter
 
 import pytest
 import torch
-from helpers import NSQA, TINY, jsonl, kill_when, many_questions, sample_rows, weights, written
+from helpers import NSQA, TINY, ids, jsonl, kill_when, many_questions, sample_rows, weights, written
 from torch.utils.data import DataLoader
 
 from nsqa.pipelines.datasets import store
 from nsqa.pipelines.demo import SAMPLE
-from nsqa.pipelines.training import loader, loop
+from nsqa.pipelines.readers.loading import new_reader
+from nsqa.pipelines.training import learner, loader, loop
 from nsqa.pipelines.training.learner import Learner
 from nsqa.pipelines.training.selection import select
 from nsqa.pipelines.training.settings import Settings
@@ -75,9 +77,13 @@ def test_saved_settings_repeat_a_run(sample, tmp_path):
     ("text", "cause"),
     [
         ("sede = 1", "Unknown setting"),
-        ("epochs = 0", "1 or more"),
+        ("epochs = 0", "from 1 to"),
         ("seed = 'x'", "int"),
         ("=", "TOML"),
+        ('name = "x"', "Unknown setting 'name'"),
+        pytest.param("seed = " + "[" * 2000 + "]" * 2000, "too deeply", id="deep"),
+        pytest.param("rho = " + "9" * 5000, "digits", id="digits"),
+        pytest.param("rho = 0x" + "9" * 5000, "from 0 to", id="hexadecimal"),
     ],
 )
 def test_bad_settings(sample, tmp_path, text, cause):
@@ -108,22 +114,23 @@ def test_resuming_after_a_signal_reaches_the_same_weights(sample, stop):
 
 @pytest.mark.parametrize("fatal", [2, 4, 5, 8])
 def test_resuming_within_an_epoch_or_a_save(sample, monkeypatch, fatal):
-    settings = {"epochs": 2, "hidden": 8, "batch_size": 8, "save_every": 0}
+    settings = {"epochs": 2, "hidden": 8, "batch_size": 8}
     monkeypatch.setattr(loop, "STEPS_BETWEEN_CHECKS", 3)
-    train(sample.workspace, "whole", **settings)
+    train(sample.workspace, settings, "whole", save_every=0)
     calls, write = iter(range(1, 99)), loop.write_tensors
 
     def dying(path, *tensors, **about):
         if next(calls) == fatal:
-            path.with_name(f".{path.name}.partial").write_bytes(b"half")
+            path.with_name(f".{path.name}.tmp-0").write_bytes(b"half")
             raise KeyboardInterrupt
         write(path, *tensors, **about)
 
     monkeypatch.setattr(loop, "write_tensors", dying)
     with pytest.raises(KeyboardInterrupt):
-        train(sample.workspace, "broken", **settings)
+        train(sample.workspace, settings, "broken", save_every=0)
     assert "Going on from step" in sample("train", "--run", "broken", "--resume").stderr
     assert_same_weights(sample, "whole", "broken")
+    assert not list(sample.home.glob("runs/broken/.*"))
 
 
 def test_a_damaged_shard_or_a_diverging_loss_stops_with_the_cause(sample):
@@ -137,36 +144,33 @@ def test_a_damaged_shard_or_a_diverging_loss_stops_with_the_cause(sample):
     assert "Traceback" not in sample.fails("train", *TINY, "--workers", 1)
 
 
-def ids(examples):
-    return [example.id for example in examples]
-
-
 @pytest.mark.parametrize(("world", "workers"), [(1, 0), (2, 2), (7, 0)])
 def test_each_example_once_an_epoch(sample, tmp_path, monkeypatch, world, workers):
     monkeypatch.setattr(store, "GROUP_ROWS", 70)
     monkeypatch.setattr(loader, "GROUPS_IN_POOL", 2)
     add_split(sample, "many", "train", many_questions(tmp_path / "many.jsonl", 333))
     add_split(sample, "many", "dev", SAMPLE / "dev.csv")
-    settings = Settings.of(dataset="many")
-    groups, seen, steps = select(sample.workspace, settings).train, Counter(), set()
+    settings = Settings.of({"dataset": "many", "epochs": 2})
+    groups, seen, steps = select(sample.workspace, settings.data).train, Counter(), set()
     for rank in range(world):
-        epoch = loader.Epoch(groups, ids, settings, 0, rank, world)
+        epoch = loader.Schedule(groups, ids, settings, rank, world)
         listed = list(DataLoader(epoch, None, num_workers=workers))
         steps.add(len(listed))
         seen.update(name for step in listed for name in step.batch[: step.size])
-    assert seen == Counter(map(str, range(1, 334)))
-    assert steps == {epoch.steps}
+    assert seen == Counter([*map(str, range(1, 334))] * 2)
+    assert steps == {sum(epoch.steps)}
 
 
 def test_two_processes_with_one_shard(sample):
     torchrun = (sys.executable, "-m", "torch.distributed.run", "--standalone", "--nproc-per-node=2")
     arguments = ("-m", "nsqa", "--home", sample.home, "train", *TINY, "--json", "--device", "cpu")
+    arguments += ("--run", "x")  # torchrun has an option that begins like this
     command = [*torchrun, "--local-addr=127.0.0.1", *map(str, arguments)]
     result = json.loads(
         subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=200).stdout
     )
-    assert (result["run"], result["epochs"]) == ("run-001", 2)
-    assert sample.json("eval", "--split", "dev")["f1"] == result["dev_f1"]
+    assert (result["run"], result["epochs"]) == ("x", 2)
+    assert sample.json("eval", "--split", "dev", "--run", "x")["f1"] == result["dev_f1"]
 
 
 def test_long_contexts_train_and_are_read_through_windows(trained, tmp_path):
@@ -188,22 +192,73 @@ def test_several_data_sets_without_each_others_held_out_questions(sample, tmp_pa
     assert json.loads((sample.home / "runs/run-001/run.json").read_text())["abstains"]
 
 
-def test_a_run_outlives_new_edges_but_not_new_vectors(sample, tmp_path):
-    sample("data", "vectors", written(tmp_path / "one.txt", "cat 1 2\n"))
+def test_a_run_outlives_new_edges_and_new_vectors(sample, tmp_path):
+    sample("data", "vectors", written(tmp_path / "one.txt", "the 1 2\n"))
     sample.train()
-    glossary = written(tmp_path / "g.csv", "x,is_a,y")
-    sample("kg", "build", "--dump", SAMPLE / "edges.csv", "--glossary", glossary)
+    sample("kg", "build", "--glossary", written(tmp_path / "g.csv", "x,is_a,y"))
     sample("features", "make", "--split", "dev")
-    assert sample.json("eval", "--split", "dev")["questions"] == 10
-    sample("data", "vectors", written(tmp_path / "two.txt", "cat 2 1\n"))
+    before = sample.json("eval", "--split", "dev")
+    sample("data", "vectors", written(tmp_path / "two.txt", "the 2 1 0\n"))
+    assert sample.json("eval", "--split", "dev") == before
+    shutil.rmtree(sample.workspace.vectors)
     assert "nsqa data vectors one.txt" in sample.fails("eval", "--split", "dev")
+
+
+def test_questions_that_a_run_was_trained_on_are_not_scored(trained, tmp_path):
+    clean = trained.json("eval", "--split", "test")
+    mixed = jsonl(tmp_path / "late.jsonl", sample_rows("test") + sample_rows("train")[:7])
+    add_split(trained, "sample", "late", mixed)
+    result = trained.json("eval", "--split", "late")
+    assert (result["f1"], result["left_out"]) == (clean["f1"], {"trained on": 7})
+    add_split(trained, "sample", "late", SAMPLE / "train.csv")
+    assert "was trained on" in trained.fails("eval", "--split", "late")
+
+
+def test_answers_are_as_long_as_those_of_the_training_data(sample, tmp_path):
+    for split in ("train", "dev"):
+        rows = []
+        for n in range(40):
+            answer = f"first {'then more ' * (17 + n % 5)}last"
+            context = f"Notes on {split} {n}. They say {answer}. Done."
+            rows.append({"context": context, "question": "What is said?", "answer": answer})
+        add_split(sample, "long", split, jsonl(tmp_path / "long.jsonl", rows))
+    short = sample.train("--dataset", "sample")["run"]
+    notices = sample("eval", "--dataset", "long", "--split", "dev", "--run", short).stderr
+    assert "40 answers are longer than the 30 tokens" in notices
+    result = sample.json("train", "--dataset", "long", "--hidden", 16, "--batch-size", 4)
+    assert result["dev_exact_match"] == 100
+
+
+def test_an_encoder_trains_on_its_own_windows(sample, tiny_bert):
+    settings = Settings.of({"dataset": "sample", "encoder": str(tiny_bert), "decoys": 0})
+    batcher = new_reader("test", settings.network, "r1").batcher
+    schedule = loader.Schedule(select(sample.workspace, settings.data).train, batcher, settings)
+    crops, _ = next(schedule.share())
+    assert all(first >= 0 for _, (first, _) in crops)
+    assert 200 < batcher([crop.example for crop in crops]).inputs["input_ids"].size(1) <= 256
+
+
+def test_one_overflow_in_float16_is_skipped_and_the_scale_is_kept(sample, monkeypatch):
+    settings = Settings.of({"dataset": "sample", "hidden": 8})
+    reader = new_reader("test", settings.network, "r1")
+    groups = select(sample.workspace, settings.data).train
+    step = next(iter(loader.Schedule(groups, reader.batcher, settings)))
+    reader.half_type = lambda device: torch.float16
+    first, second = (Learner(reader, settings.optimiser, torch.device("cpu")) for _ in range(2))
+    first._half = None  # not every CPU has float16 kernels; the scaler stays on
+    first.learn(step, 0.5)
+    monkeypatch.setattr(learner, "span_loss", lambda reading, _: reading.start[:, 0] * math.inf)
+    first.learn(step, 0.5)
+    assert math.isfinite(first.mean_loss())
+    second.restore(first.state())
+    assert second.state()["scaler/scale"] == first.state()["scaler/scale"] < 2**16
 
 
 def test_the_trainer_needs_only_shards_and_no_language_tools(sample):
     shutil.rmtree(sample.home / "datasets")
     for path in sample.home.glob("graph.*"):
         path.unlink()
-    absent = "spacy nltk duckdb simplemma requests isal xopen transformers bm25s"
+    absent = "spacy nltk duckdb simplemma requests isal xopen transformers bm25s bs4 platformdirs pydantic"
     code = f"import sys; sys.modules.update(dict.fromkeys({absent.split()}));"
     code += "from nsqa.cli import main; main()"
     for command in (("train", *TINY), ("eval", "--split", "test")):
@@ -231,7 +286,7 @@ def test_cuda_learns_and_no_step_waits_for_the_host(sample, monkeypatch):
         torch.cuda.set_sync_debug_mode("default")
 
     monkeypatch.setattr(loop.Learner, "learn", watched)
-    assert train(sample.workspace, device="cuda", epochs=20, batch_size=8)["dev_f1"] > 70
+    assert train(sample.workspace, {"epochs": 20, "batch_size": 8}, device="cuda")["dev_f1"] > 70
 
 
 def test_own_epochs_use_the_first_data_set_alone(sample, tmp_path, monkeypatch):

@@ -15,12 +15,14 @@ from nsqa.pipelines.features.make import make_features
 from nsqa.pipelines.features.shards import Shards
 from nsqa.pipelines.graphs.build import build_graph, graph_inputs, store_graph
 from nsqa.pipelines.training.selection import select
-from nsqa.pipelines.training.settings import Settings
-from nsqa.pipelines.workspace.paths import BENCH, Workspace
+from nsqa.pipelines.training.settings import DataSettings
+from nsqa.pipelines.workspace.paths import NESTED, Workspace
 from nsqa.pipelines.workspace.storage import replacing
 
 
-class Benches:
+class GridWorkspaces:
+    """Builds each graph's workspace when it is first wanted."""
+
     def __init__(self, workspace: Workspace, dump: Path | None) -> None:
         self.workspace, self.folder = workspace, workspace.home / "reproduce"
         self.dump = dump or graph_inputs(workspace).get("dump")
@@ -33,35 +35,35 @@ class Benches:
 
     def _with_graph(self, graph: str) -> Workspace:
         (self.folder / graph).mkdir(parents=True, exist_ok=True)
-        (self.folder / graph / BENCH).touch()
-        bench = Workspace(self.folder / graph)
+        (self.folder / graph / NESTED).touch()
+        nested = Workspace(self.folder / graph)
         if graph == "conceptnet":
-            build_graph(bench, self.dump)
+            build_graph(nested, self.dump)
         elif graph == "shuffled":
             # Every term keeps its number of edges, but they lead to random terms.
             edges = self.with_graph("conceptnet").graph().edges()
             tails = edges["tail"].take(np.random.default_rng(0).permutation(len(edges)))
             shuffled = edges.set_column(2, "tail", tails).cast(EDGES)
-            store_graph(bench, [Source(shuffled, Counter())], {})
+            store_graph(nested, [Source(shuffled, Counter())], {})
         else:
             for name in ("graph_file", "graph_summary"):
-                with replacing(getattr(bench, name)) as partial:
+                with replacing(getattr(nested, name)) as partial:
                     shutil.copyfile(getattr(self.workspace, name), partial)
-        return bench
+        return nested
 
     def shards(self, graph: str, dataset: str, split: str, make: bool) -> Shards | None:
         """Shards that are up to date. Missing or stale ones are made if `make` says so."""
-        bench, variants = self.with_graph(graph), None if graph == "recipe" else 0
+        nested, variants = self.with_graph(graph), None if graph == "recipe" else 0
         with suppress(NsqaError):
-            shards, vectors = Shards.of(bench, dataset, split), Vectors.of(bench)
+            shards, vectors = Shards.of(nested, dataset, split), Vectors.of(nested)
             chosen_with = vectors and vectors.fingerprint if shards.about["variants"] else None
             if shards.about["vectors"] == chosen_with:
                 return shards
         if not make:
             return None
-        make_features(bench, split, dataset, variants)
-        return Shards.of(bench, dataset, split)
+        make_features(nested, split, dataset, variants)
+        return Shards.of(nested, dataset, split)
 
     def _trained_on(self, graph: str, dataset: str) -> str:
         """The fingerprint of the shards, less the questions that other splits hold out."""
-        return select(self.with_graph(graph), Settings(dataset=(dataset,))).fingerprint
+        return select(self.with_graph(graph), DataSettings(dataset=(dataset,))).fingerprint

@@ -3,20 +3,21 @@
 import torch
 from torch import Tensor, nn
 
-from nsqa.model.readers.batch import HASHED_WORDS, TRAITS, Words
+from nsqa.model.readers.bidaf.batch import HASHED_FORMS, HASHED_WORDS, Words
 
 
 class SequenceDropout(nn.Dropout):
     """One mask for all the tokens of a sequence; drawing one for each takes a fifth of a step."""
 
     def forward(self, tokens: Tensor) -> Tensor:
+        """Tokens [B, T, size], with some of their features dropped."""
         if not (self.training and self.p):
             return tokens
         return tokens * super().forward(torch.ones_like(tokens[:, :1]))
 
 
 def reversal(mask: Tensor) -> Tensor:
-    """[B * T] the order that turns each sequence round and leaves its padding at the end."""
+    """For a mask [B, T], the order [B * T] that turns each sequence round before its padding."""
     count, length = mask.shape
     steps = torch.arange(length, device=mask.device)
     within = torch.where(mask, mask.sum(1, keepdim=True) - 1 - steps, steps)
@@ -32,6 +33,8 @@ class BiLSTM(nn.Module):
         self.back = nn.LSTM(size, hidden, batch_first=True)
 
     def forward(self, tokens: Tensor, reverse: Tensor) -> Tensor:
+        """[B, T, 2 * hidden] from tokens [B, T, size] and their `reversal` [B * T]."""
+
         def turned(values: Tensor) -> Tensor:
             return values.flatten(0, 1).index_select(0, reverse).view(values.shape)
 
@@ -39,13 +42,16 @@ class BiLSTM(nn.Module):
 
 
 class Highway(nn.Module):
+    """A layer whose gate mixes its input with a change of it."""
+
     def __init__(self, size: int) -> None:
         super().__init__()
         self.linear = nn.Linear(size, 2 * size)
 
     def forward(self, words: Tensor) -> Tensor:
+        """[W, size] from words [W, size]."""
         change, gate = self.linear(words).chunk(2, -1)
-        return words + gate.sigmoid() * (change.relu() - words)
+        return torch.add(words, gate.sigmoid() * (change.relu() - words))
 
 
 class WordEmbedder(nn.Module):
@@ -57,23 +63,26 @@ class WordEmbedder(nn.Module):
         self.table = None if vector_size else nn.Embedding(HASHED_WORDS, hidden)
         self.letters = nn.Embedding(256, 20) if letters else None
         self.convolve = nn.Conv1d(20, hidden, 7) if letters else None
-        self.traits = None if letters else nn.Embedding(TRAITS, hidden // 4)
+        # Endings and shapes. Stored weights fix the name.
+        self.traits = None if letters else nn.Embedding(HASHED_FORMS, hidden // 4)
         self.size = hidden + (hidden if letters else 2 * (hidden // 4))
         self.highways = nn.Sequential(Highway(self.size), Highway(self.size))
         for table in filter(None, (self.table, self.traits)):
             nn.init.normal_(table.weight, std=0.1)
 
     def forward(self, words: Words) -> Tensor:
+        """The embeddings [W, size]."""
         parts = []
         if self.project:
             parts.append(self.project(words.vectors.float()))
         if self.table:
-            parts.append(self.table(words.traits[:, 2]))
+            parts.append(self.table(words.hashes[:, 2]))
         if self.letters and self.convolve:
             parts.append(self.convolve(self.letters(words.letters).mT).max(-1).values.relu())
         if self.traits:
-            parts.append(self.traits(words.traits[:, :2]).flatten(1))
-        return self.highways(torch.cat(parts, -1))
+            parts.append(self.traits(words.hashes[:, :2]).flatten(1))
+        embedded: Tensor = self.highways(torch.cat(parts, -1))
+        return embedded
 
 
 class Trilinear(nn.Module):
@@ -84,6 +93,7 @@ class Trilinear(nn.Module):
         self.linear = nn.Linear(3 * size, 1)
 
     def forward(self, context: Tensor, question: Tensor) -> Tensor:
+        """Scores [B, C, Q] from context [B, C, size] and question [B, Q, size]."""
         of_context, of_question, of_both = self.linear.weight.view(3, -1)
-        scores = context @ (question * of_both + of_context).mT
+        scores: Tensor = context @ (question * of_both + of_context).mT
         return scores + (question @ of_question + self.linear.bias)[:, None]

@@ -1,7 +1,7 @@
 """A Hugging Face extractive model, with rules on the attention between question and context."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -10,9 +10,22 @@ from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.masking_utils import eager_mask
 
 from nsqa.model.logic.layer import RuleLayer
-from nsqa.model.readers.batch import MASKED, PieceBatch, Reading
+from nsqa.model.readers.batch import MASKED, Reading, SparseLinks
 
 STEERED = "nsqa_steered"
+
+
+class PieceBatch(NamedTuple):
+    """B examples of P word pieces, with C context and Q question tokens."""
+
+    inputs: dict[str, Tensor]  # [B, P] as the model's tokeniser names them
+    context_words: Tensor  # [B, P] each piece's context token, or -1
+    question_words: Tensor  # [B, N] the same for question tokens, up to the longest question's end
+    first_pieces: Tensor  # [B, C] each context token's first piece, or -1
+    last_pieces: Tensor  # [B, C]
+    null_pieces: Tensor  # [B, 1] the piece that stands for no answer
+    question_size: int  # Q
+    links: SparseLinks
 
 
 def _steered_attention(
@@ -37,7 +50,7 @@ AttentionInterface.register(STEERED, _steered_attention)
 AttentionMaskInterface.register(STEERED, eager_mask)
 
 
-class TransformerReader(nn.Module):
+class SteeredEncoder(nn.Module):
     """With any rule, `encoder` must have been loaded with `attn_implementation=STEERED`."""
 
     def __init__(self, encoder: nn.Module, rules: RuleLayer) -> None:
@@ -45,12 +58,12 @@ class TransformerReader(nn.Module):
         self.encoder, self.rules = encoder, rules
 
     def forward(self, batch: PieceBatch) -> Reading:
+        """The logits of each context token as the answer's start and end."""
         steering = {"steer": self._steering(batch)} if self.rules.rules else {}
         output = self.encoder(**batch.inputs, **steering)
 
         def by_token(logits: Tensor, pieces: Tensor) -> Tensor:
-            # The first piece, [CLS], is where such models put "no answer here".
-            relative = logits.float() - logits[:, :1]
+            relative = logits.float() - logits.gather(1, batch.null_pieces)
             return relative.gather(1, pieces.clamp(min=0)).masked_fill(pieces < 0, MASKED)
 
         return Reading(

@@ -5,9 +5,16 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from nsqa.model.logic.layer import RuleLayer
-from nsqa.model.readers.batch import MASKED, Reading, WordBatch
-from nsqa.model.readers.layers import BiLSTM, SequenceDropout, Trilinear, WordEmbedder, reversal
-from nsqa.model.readers.matches import Matches
+from nsqa.model.readers.batch import MASKED, Reading
+from nsqa.model.readers.bidaf.batch import WordBatch
+from nsqa.model.readers.bidaf.layers import (
+    BiLSTM,
+    SequenceDropout,
+    Trilinear,
+    WordEmbedder,
+    reversal,
+)
+from nsqa.model.readers.bidaf.matches import Matches
 
 PAIR_PULL = 4  # on the attention scores, of a pair that surely matches
 
@@ -46,6 +53,7 @@ class BiDAF(nn.Module):
         self.end = nn.Linear(merged + wide, 1)
 
     def forward(self, batch: WordBatch) -> Reading:
+        """The logits of each context token as the answer's start and end."""
         drop = self.dropout
         context_mask, question_mask = batch.context > 0, batch.question > 0
         reverse = reversal(context_mask)
@@ -102,4 +110,4 @@ def _masked(scores: Tensor, mask: Tensor) -> Tensor:
 def _joint(linear: nn.Linear, left: Tensor, right: Tensor) -> Tensor:
     """A one-output layer over [left, right], without copying them side by side."""
     of_left, of_right = linear.weight[0].split((left.size(-1), right.size(-1)))
-    return left @ of_left + right @ of_right + linear.bias
+    return torch.add(left @ of_left + right @ of_right, linear.bias)

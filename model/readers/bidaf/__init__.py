@@ -1,0 +1,1 @@
+"""BiDAF: its network, its batches and its reader."""

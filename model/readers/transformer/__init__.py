@@ -1,0 +1,1 @@
+"""Hugging Face encoders: their files, their batches, rules in their attention."""

@@ -1,0 +1,94 @@
+"""Batches of word pieces, with each piece tied to its token."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from nsqa.errors import NsqaError
+from nsqa.model.readers.batch import LinkFilter, padded_sizes
+from nsqa.model.readers.example import Example
+from nsqa.model.readers.spans import windows
+from nsqa.model.readers.transformer.network import PieceBatch
+
+WINDOW = 384
+MOST_PIECES = 4096  # for a model that states no limit
+LEAST_CONTEXT = 64
+MARGIN = 4  # a window's edge can split into other pieces than it does within the whole text
+
+
+class PieceBatcher:
+    """Batches for a model with `positions` pieces at most; -1 if it has no fixed window."""
+
+    def __init__(self, links: LinkFilter, tokenizer: Any, positions: int) -> None:
+        self.links, self.tokenizer = links, tokenizer
+        limits = (tokenizer.model_max_length, positions, MOST_PIECES)
+        self.longest: int = min(limit for limit in limits if limit > 0)
+
+    def _pieces(self, text: str) -> np.ndarray:
+        """Where each of the text's pieces ends."""
+        pieces = self.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True)
+        return np.array([end for _, end in pieces["offset_mapping"]], int)
+
+    def _room(self, question: str, window: int) -> int:
+        size = len(self._pieces(question))
+        room: int = window - size - self.tokenizer.num_special_tokens_to_add(True) - MARGIN
+        if room < min(LEAST_CONTEXT, window // 4):
+            raise NsqaError(
+                f"The question {question[:40]!r}... has {size:,} word pieces, which leaves no room "
+                f"for text in this reader's window of {window}. Shorten it."
+            )
+        return room
+
+    def windows(self, example: Example) -> Iterator[tuple[int, int]]:
+        """Runs of context tokens whose pieces fit beside the question's."""
+        tokens = example.context_starts.searchsorted(self._pieces(example.context)) - 1
+        costs = np.bincount(tokens.clip(0), minlength=len(example.context_starts))
+        return windows(costs, self._room(example.question, min(WINDOW, self.longest)))
+
+    def __call__(self, examples: Sequence[Example]) -> PieceBatch:
+        """The network's input."""
+        spans = [example.offsets(0, -1) for example in examples]
+        for example in examples:
+            self._room(example.question, self.longest)
+        encoded = self.tokenizer(
+            [example.question for example in examples],
+            [e.context[start:end] for e, (start, end) in zip(examples, spans, strict=True)],
+            padding=True,
+            padding_side="right",
+            pad_to_multiple_of=8 if self.longest % 8 == 0 else None,
+            truncation="only_second",
+            max_length=self.longest,
+            return_offsets_mapping=True,
+            return_tensors="np",
+        )
+        ends = encoded.pop("offset_mapping")[:, :, 1]
+        context_words, question_words = np.full((2, *ends.shape), -1)
+        size, question_size = padded_sizes(examples)
+        # Such models put "no answer here" at [CLS], which XLNet has last and most others first.
+        nulls = (encoded["input_ids"] == self.tokenizer.cls_token_id).argmax(1)
+        firsts, lasts = np.full((2, len(examples), size), -1)
+        for row, (example, (start, _)) in enumerate(zip(examples, spans, strict=True)):
+            sides = np.array(encoded.sequence_ids(row))
+            asked, read = np.flatnonzero(sides == 0), np.flatnonzero(sides == 1)
+            question_words[row, asked] = example.question_starts.searchsorted(ends[row, asked]) - 1
+            tokens = (example.context_starts.searchsorted(ends[row, read] + start) - 1).clip(0)
+            context_words[row, read] = tokens
+            # A token that shares its piece with the next one takes that piece. One with none,
+            # cut off or unknown to the tokeniser, takes that of no answer.
+            numbers, pieces = np.arange(len(example.context_tokens)), np.append(read, nulls[row])
+            first = tokens.searchsorted(numbers)
+            last = np.maximum(tokens.searchsorted(numbers, "right") - 1, first)
+            firsts[row, : len(numbers)], lasts[row, : len(numbers)] = pieces[first], pieces[last]
+        question_words = question_words[:, : np.nonzero(question_words >= 0)[1].max(initial=0) + 1]
+        return PieceBatch(
+            {name: torch.from_numpy(values) for name, values in encoded.items()},
+            context_words=torch.from_numpy(context_words),
+            question_words=torch.from_numpy(question_words),
+            first_pieces=torch.from_numpy(firsts),
+            last_pieces=torch.from_numpy(lasts),
+            null_pieces=torch.from_numpy(nulls)[:, None],
+            question_size=question_size,
+            links=self.links(examples),
+        )

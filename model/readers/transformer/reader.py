@@ -1,0 +1,56 @@
+"""A Hugging Face encoder as a reader."""
+
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from nsqa.errors import NsqaError
+from nsqa.model.devices import has_bfloat16
+from nsqa.model.logic.layer import RuleLayer
+from nsqa.model.readers.batch import LinkFilter
+from nsqa.model.readers.example import Example
+from nsqa.model.readers.reader import Batcher, Decoding
+
+try:
+    from nsqa.model.readers.transformer.batcher import PieceBatcher
+    from nsqa.model.readers.transformer.hub import load_encoder
+    from nsqa.model.readers.transformer.network import STEERED, SteeredEncoder
+except ImportError:
+    raise NsqaError(
+        "This reader needs transformers: install nsqa with its extra, `nsqa[transformers]`."
+    ) from None
+
+
+class TransformerReader:
+    """Reads word pieces. `model` is a name on the hub or a folder."""
+
+    def __init__(
+        self,
+        name: str,
+        model: str | Path,
+        rules: RuleLayer,
+        links: LinkFilter,
+        with_weights: bool = True,
+    ) -> None:
+        self.name, self.rules, self.decoding = name, rules, Decoding()
+        self.encoder = load_encoder(model, STEERED if rules.rules else None, with_weights)
+        if rules.rules and not self.encoder.model._supports_attention_backend:
+            raise NsqaError(f"Rules cannot reach the attention of {model}. Add --rule none.")
+        positions = getattr(self.encoder.model.config, "max_position_embeddings", -1)
+        self.network: nn.Module = SteeredEncoder(self.encoder.model, rules)
+        self.batcher: Batcher = PieceBatcher(links, self.encoder.tokenizer, positions)
+
+    def half_type(self, device: torch.device) -> torch.dtype | None:
+        """Bfloat16, which does not overflow; float16 on a GPU without it."""
+        if has_bfloat16(device):
+            return torch.bfloat16
+        return torch.float16 if device.type == "cuda" else None
+
+    def attention(self, example: Example) -> None:
+        """None, since each layer and head has its own."""
+
+    def save_shape(self, folder: Path) -> None:
+        """Write its configuration and tokeniser, so that a run needs no download."""
+        self.encoder.model.config.save_pretrained(folder)
+        self.encoder.tokenizer.save_pretrained(folder)

@@ -1,0 +1,63 @@
+"""Answers as Python, JSON and OpenAPI show them. docs/asking.md describes each key."""
+
+from typing import NotRequired, TypedDict
+
+from nsqa.kg.matcher import Pair
+from nsqa.pipelines.features.links import NamedLink
+
+
+class FiredRule(TypedDict):
+    """A rule and, where the reader has one attention, how many pairs of tokens it steered."""
+
+    rule: str
+    pairs: NotRequired[int]
+
+
+class AttentionMaps(TypedDict):
+    """For each context token, its attention over the question's tokens."""
+
+    without_rules: list[list[float]]
+    with_rules: list[list[float]]
+
+
+class Explanation(TypedDict):
+    """The answer's passage as the reader saw it. Starts count in the paper's text."""
+
+    context_tokens: list[str]
+    context_starts: list[int]
+    question_tokens: list[str]
+    pairs: list[Pair]
+    links: list[NamedLink]
+    rules: list[FiredRule]
+    attention: AttentionMaps | None
+
+
+class Answer(TypedDict):
+    """An answer, and where it stands."""
+
+    answer: str
+    score: float
+    source: str
+    page: int
+    section: str
+    start: int
+    end: int
+    sentence: str
+    sentence_start: int
+    reader: str
+    explanation: NotRequired[Explanation]
+
+
+class SurveyRow(TypedDict):
+    """One paper's answer to one question, or a note on why there is none."""
+
+    source: str
+    question: str
+    answer: str | None
+    score: float | None
+    page: int | None
+    start: int | None
+    end: int | None
+    sentence: str | None
+    note: str | None
+    section: str | None

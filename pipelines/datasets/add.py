@@ -1,0 +1,92 @@
+"""Importing a file of questions into a workspace."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import lru_cache
+from pathlib import Path
+
+from nsqa.errors import NsqaError
+from nsqa.pipelines.datasets import scholarlyread
+from nsqa.pipelines.datasets.formats import read_questions
+from nsqa.pipelines.datasets.offsets import locate
+from nsqa.pipelines.datasets.questions import (
+    LONGEST_QUESTION,
+    NOT_FOUND,
+    Unusable,
+    text_key,
+    with_distinct_ids,
+)
+from nsqa.pipelines.datasets.split_names import Entries, by_split
+from nsqa.pipelines.datasets.store import IdsByReason, Split, StoredQuestion, write_split
+from nsqa.pipelines.workspace.manifests import SplitManifest
+from nsqa.pipelines.workspace.paths import TRAIN, Workspace
+from nsqa.pipelines.workspace.storage import hash64, locked, replacing
+
+LONGEST_CONTEXT = 2_000_000
+
+
+def add_dataset(
+    workspace: Workspace, name: str, path: Path, split: str | None = None
+) -> dict[str, SplitManifest]:
+    """Import a file as one split or, if it holds several, as those; describe each."""
+    is_archive = scholarlyread.is_archive(path)
+    if is_archive and split:
+        raise NsqaError("The ScholarlyRead archive has its own three splits. Leave out --split.")
+    splits: dict[str, Entries] = (
+        {**scholarlyread.read_archive(path)}
+        if is_archive
+        else by_split(read_questions(path), path, split)
+    )
+    # Checked under the lock, or two commands could both find the place free.
+    with locked(workspace.split_file(name, TRAIN).parent), ExitStack() as stack:
+        for taken in (s for s in splits if not split and workspace.split_file(name, s).exists()):
+            source = Split(workspace, name, taken).about["source"]
+            if not (is_archive and source == path.name):
+                how = "Choose" if is_archive else f"Pass --split {taken} to replace it, or choose"
+                raise NsqaError(
+                    f"{name} already has a {taken} split, from {source}. {how} another name."
+                )
+        result = {}
+        for split, entries in splits.items():
+            target = stack.enter_context(replacing(workspace.split_file(name, split)))
+            notes: tuple[IdsByReason, IdsByReason] = defaultdict(list), defaultdict(list)
+            result[split] = write_split(target, _checked(entries, *notes), path, *notes)
+        return result
+
+
+def _checked(
+    entries: Entries, left_out: IdsByReason, remarks: IdsByReason
+) -> Iterator[StoredQuestion]:
+    """Rows to store. The ids of the others, and of rows that needed care, are noted by reason."""
+    context_key = lru_cache(maxsize=64)(text_key)
+    for entry in with_distinct_ids(entries):
+        if isinstance(entry, Unusable):
+            left_out[entry.reason].append(entry.id)
+            continue
+        name, context, question, given = entry.id, entry.context, entry.question, entry.answers
+        if len(context) > LONGEST_CONTEXT:
+            left_out[f"context over {LONGEST_CONTEXT:,} characters"].append(name)
+            continue
+        if len(question) > LONGEST_QUESTION:
+            left_out[f"question over {LONGEST_QUESTION:,} characters"].append(name)
+            continue
+        answers = [locate(answer, context, question) for answer in given]
+        for remark, holds in {
+            "unanswerable": not answers,
+            "answer not in the context, so scored but not trained on": bool(answers)
+            and all(answer.start == NOT_FOUND for answer in answers),
+            "offset repaired": any(
+                0 <= old.start != new.start >= 0 for old, new in zip(given, answers, strict=True)
+            ),
+        }.items():
+            if holds:
+                remarks[remark].append(name)
+        yield StoredQuestion(
+            id=name,
+            context_key=context_key(context),
+            question_key=hash64(f"{context_key(context)} {text_key(question)}"),
+            context=context,
+            question=question,
+            answers=[{"text": answer.text, "start": answer.start} for answer in answers],
+        )

@@ -1,0 +1,71 @@
+"""Which split a file or a row says it belongs to, so that no test question is trained on."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+from nsqa.errors import NsqaError
+from nsqa.pipelines.datasets.questions import Question, Unusable
+from nsqa.pipelines.workspace.paths import DEV, TRAIN
+
+_USUAL = {
+    TRAIN: "train(ing)?",
+    DEV: "dev(el|elopment)?|val(id|idation)?|eval(uation)?",
+    "test": "test(ing)?|heldout|holdout",
+}
+_NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+MOST_SPLITS = 20
+
+type Entries = Iterable[Question | Unusable]
+
+
+def by_split(
+    entries: Iterator[Question | Unusable], path: Path, split: str | None
+) -> dict[str, Entries]:
+    """The file's rows under the split that they, the user or the file's name give them."""
+    first = next(entries)
+    if not first.split:
+        return {split or _split_in_name(path): _unnamed(chain([first], entries), path)}
+    named: dict[str, list[Question | Unusable]] = defaultdict(list)
+    for entry in chain([first], entries):
+        named[_usual_name(entry.split) or entry.split.lower()].append(entry)
+    if split and split in named:
+        others = chain.from_iterable(rows for name, rows in named.items() if name != split)
+        return {split: [*named[split], *(Unusable(e.id, "of another split") for e in others)]}
+    if split and len(named.keys() & _USUAL) < 2:
+        return {split: list(chain.from_iterable(named.values()))}
+    if split or "" in named or len(named) > MOST_SPLITS:
+        raise _unclear(path, named)
+    return {**named}
+
+
+def _unnamed(entries: Entries, path: Path) -> Entries:
+    for entry in entries:
+        if entry.split:
+            raise _unclear(path, ["", entry.split])
+        yield entry
+
+
+def _unclear(path: Path, names: Iterable[str]) -> NsqaError:
+    listed = ", ".join([repr(name[:20]) for name in names][:5])
+    return NsqaError(
+        f"The split column of {path} holds {listed}. "
+        "Give each row train, dev or test, and leave out --split or name one of those."
+    )
+
+
+def _usual_name(word: str) -> str | None:
+    ending = r"[ _-]?(set|data|dataset|split|file|question|qa)?s?"
+    fitting = (
+        name for name, forms in _USUAL.items() if re.fullmatch(f"({forms}){ending}", word.lower())
+    )
+    return next(fitting, None)
+
+
+def _split_in_name(path: Path) -> str:
+    names = sorted(set(filter(None, map(_usual_name, _NAME_PARTS.findall(path.name)))))
+    if len(names) > 1:
+        raise NsqaError(f"The name {path.name} says {' and '.join(names)}. Choose with --split.")
+    return names[0] if names else TRAIN

@@ -1,0 +1,83 @@
+"""Readers from settings, from stored runs and from the hub."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from nsqa.errors import NsqaError
+from nsqa.kg.relations import RELATIONS
+from nsqa.model.devices import best_device, has_bfloat16
+from nsqa.model.logic.layer import RuleLayer
+from nsqa.model.readers.batch import LinkFilter
+from nsqa.model.readers.bidaf.batcher import WordBatcher
+from nsqa.model.readers.bidaf.network import BiDAF
+from nsqa.model.readers.bidaf.reader import BiDAFReader
+from nsqa.model.readers.reader import LONGEST_ANSWER, Decoding, Reader
+from nsqa.pipelines.datasets.vectors import Vectors
+from nsqa.pipelines.readers.tensors import read_tensors
+from nsqa.pipelines.workspace.runs import Run
+from nsqa.pipelines.workspace.settings import NetworkSettings
+
+LONGEST_UNKNOWN_ANSWER = 200  # tokens, for a model whose training data nsqa has not seen
+
+
+def new_reader(
+    name: str,
+    settings: NetworkSettings,
+    rules: str,
+    vectors: Vectors | None = None,
+    shape: Path | None = None,
+) -> Reader:
+    """A reader to train. With `shape`, from `save_shape`, it is built without any download."""
+    layer, links = RuleLayer(rules, RELATIONS, settings.rho), _link_filter(settings)
+    if settings.encoder:
+        from nsqa.model.readers.transformer.reader import TransformerReader
+
+        return TransformerReader(name, shape or settings.encoder, layer, links, not shape)
+    compact, size = settings.preset == "fast", vectors.size if vectors else 0
+    network = BiDAF(layer, size, settings.hidden, settings.dropout, compact, settings.flags)
+    return BiDAFReader(name, network, WordBatcher(links, vectors))
+
+
+def untrained_reader(run: Run) -> Reader:
+    """A run's reader, before its weights are loaded."""
+    about = run.about
+    run.check()
+    vectors = about["vectors"] and Vectors.stored(run.workspace, about["vectors"])
+    reader = new_reader(run.name, run.network_settings, about["rules"], vectors, run.encoder)
+    longest = about.get("longest_answer", LONGEST_ANSWER)
+    reader.decoding = Decoding(longest, about["abstains"], about["length_shift"])
+    return reader
+
+
+def trained_reader(run: Run) -> Reader:
+    """A run's reader with its best weights, on the best device."""
+    reader = untrained_reader(run)
+    try:
+        reader.network.load_state_dict(read_tensors(run.weights)[0])
+    except RuntimeError:
+        raise NsqaError(f"{run.weights} does not fit the run's settings. Copy it again.") from None
+    reader.network.to(best_device())
+    return reader
+
+
+def pretrained_reader(model: str) -> Reader:
+    """Someone else's extractive model, by its name on the hub or its folder."""
+    from nsqa.model.readers.transformer.reader import TransformerReader
+
+    no_rules = RuleLayer("none", RELATIONS)
+    reader = TransformerReader(model, model, no_rules, _link_filter(NetworkSettings()))
+    if not reader.encoder.can_answer:
+        raise NsqaError(
+            f"{model} was not trained to answer questions. Take an extractive model, or run "
+            f"`nsqa train --encoder {model}`."
+        )
+    reader.decoding = Decoding(LONGEST_UNKNOWN_ANSWER)
+    device = best_device()
+    reader.network.to(device, torch.bfloat16 if has_bfloat16(device) else None)
+    return reader
+
+
+def _link_filter(settings: NetworkSettings) -> LinkFilter:
+    return LinkFilter(np.isin(RELATIONS, settings.relations), settings.binary)

@@ -1,1 +1,0 @@
-"""Running a reader on examples, for training, scoring and asking alike."""

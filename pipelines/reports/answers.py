@@ -1,0 +1,38 @@
+"""Reports on answers and surveys."""
+
+from typing import TYPE_CHECKING, Any
+
+from nsqa.pipelines.reports.layout import Lines
+from nsqa.pipelines.reports.runs import links
+
+if TYPE_CHECKING:
+    from nsqa.pipelines.asking.records import Answer
+
+
+def answers(result: list[Any]) -> Lines:
+    """Each answer in its sentence, or a survey's table."""
+    if not result:
+        yield "Nothing in the text fits the question. --min-score 0 shows the best guess."
+    elif "note" in result[0]:
+        from nsqa.pipelines.asking.survey_files import as_csv
+
+        yield as_csv(result).rstrip("\n")
+    else:
+        for number, answer in enumerate(result, 1):
+            yield from _answer(number, answer)
+
+
+def _answer(number: int, answer: "Answer") -> Lines:
+    start, end = (at - answer["sentence_start"] for at in (answer["start"], answer["end"]))
+    sentence, text = answer["sentence"], answer["answer"]
+    section = answer["section"] and f", {answer['section']}"
+    yield f"{number}. {' '.join(text.split())}  (score {answer['score']:.2f})"
+    yield "   {source}, page {page}, characters {start}-{end}".format_map(answer) + section
+    yield "   " + " ".join(f"{sentence[:start]}[[{text}]]{sentence[end:]}".split())
+    if about := answer.get("explanation"):
+        yield f"   Links: {links(about['links'])}"
+        for rule in about["rules"]:
+            pairs = f", on {rule['pairs']} pairs" if "pairs" in rule else ""
+            yield f"   Rule: {rule['rule']}{pairs}"
+        if not about["rules"]:
+            yield "   This reader has no rules: the links chose the passage and count in the score."

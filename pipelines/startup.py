@@ -1,0 +1,48 @@
+"""Settings for a process that is all nsqa's own: a command, or one of its workers."""
+
+import atexit
+import gc
+import io
+import os
+import sys
+from collections.abc import Callable
+from importlib import import_module
+
+# Matching and loading make millions of small tuples and no cycles, so collect seldom.
+GC_THRESHOLD = 100_000
+
+
+def run_as_process(command: Callable[[], object]) -> None:
+    """Run a command that ends by `SystemExit`, as the whole of this process."""
+    status = 1
+
+    def leave() -> None:
+        """After the other exit handlers. Taking torch apart would take a second more."""
+        try:
+            sys.stdout.flush()
+            sys.stderr.flush()
+        finally:
+            os._exit(status)
+
+    atexit.register(leave)
+    gc.set_threshold(GC_THRESHOLD)
+    # By default torch's threads spin while they wait, which starves one that shares its core.
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
+    os.environ.setdefault("KMP_BLOCKTIME", "0")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a paper's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        command()
+    except SystemExit as end:
+        status = end.code if isinstance(end.code, int) else bool(end.code)
+        raise
+
+
+def import_spacy_without_torch() -> None:
+    """spaCy would import torch, which its tokeniser does not need, for over a second."""
+    if "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        try:
+            import_module("spacy")
+        finally:
+            del sys.modules["torch"]
