@@ -1,11 +1,132 @@
-"""Abbreviations that a text defines: "Ant Colony Optimization (ACO)", with or without brackets."""
+"""Abbreviations that a text defines: "type 2 diabetes (T2D)" or "MTR [mean tidal range]"."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
 
 from nsqa.kg.text.normalise import JOINERS, fold
-from nsqa.kg.text.tokens import Word
+from nsqa.kg.text.spelling import CLAUSE_WORDS, SMALL_WORDS, cheapest_start
+
+if TYPE_CHECKING:
+    from nsqa.kg.text.tokens import Word
 
 LONGEST = 10
+LONGEST_SHORT = 15  # characters
+LONGEST_LONG = 150
+
+# Looking ahead, so that brackets within brackets are found too.
+_BRACKETS = re.compile(
+    r"[(\[](?=\s?((?:[^()\[\];,:]|,(?=\S)|\([^()]{1,20}\)){1,150}+)[)\];,:])",
+)
+_WORD = re.compile(r"\S+")
+_CLAUSE_END = re.compile(r"(?<!\b[A-Z])[.;:!?=]\s|\n\s*\n|\s[(\[](?![^()\[\]]*[)\]])")
+_NO_SHORT_FORM = re.compile(
+    r"[=<>%±]|^(?:[ivx]+|[IVX]+I|Fig.*|Table.*|and|or|e\.g\.|i\.e\.|see .*)$"
+)
+_BARE_SHORT = re.compile(r"(?<![\w(\[-])(?=[a-z]?[A-Z][a-z\d]*+[A-Z])[^\W_]{2,10}+(?![\w])")
+_QUOTES = "\"'“”‘’"
+
+
+@dataclass(frozen=True, slots=True)
+class Abbreviation:
+    """A short form and its long form, with offsets into the text. `record["short"]` works too."""
+
+    short: str
+    long: str
+    short_start: int
+    short_end: int
+    long_start: int
+    long_end: int
+
+    def keys(self) -> list[str]:
+        """The fields' names, so that `dict(record)` works."""
+        return [field.name for field in fields(self)]
+
+    def __getitem__(self, key: str) -> Any:
+        return {name: getattr(self, name) for name in self.keys()}[key]
+
+
+def abbreviations(text: str, *, unbracketed: bool = False) -> list[Abbreviation]:
+    """The abbreviations that the text defines, in its order.
+
+    `unbracketed` also finds "Ant Colony Optimization ACO", for text that has lost its brackets.
+    """
+    found = [
+        pair
+        for brackets in _BRACKETS.finditer(text)
+        if (pair := _short_last(text, brackets) or _short_first(text, brackets))
+    ]
+    if unbracketed:
+        known = {pair.short_start for pair in found}
+        shorts = (short for short in _BARE_SHORT.finditer(text) if short.start() not in known)
+        found += filter(None, (_unbracketed(text, short) for short in shorts))
+    return sorted(found, key=lambda pair: pair.short_start)
+
+
+def _short_last(text: str, brackets: re.Match[str]) -> Abbreviation | None:
+    short = _trimmed(text, *brackets.span(1))
+    if not _is_short(text[slice(*short)]):
+        return None
+    return _pair(text, short, _words_before(text, brackets.start()))
+
+
+def _short_first(text: str, brackets: re.Match[str]) -> Abbreviation | None:
+    before = text[max(brackets.start() - LONGEST_SHORT - 2, 0) : brackets.start()]
+    word = re.search(r"[^\s(\[]*\s?\Z", before)
+    if not word or word[0][1:].islower() or not any(map(str.isupper, word[0])):
+        return None
+    short = _trimmed(text, brackets.start() - len(word[0]), brackets.start())
+    if not _is_short(text[slice(*short)]):
+        return None
+    words = list(_WORD.finditer(text, *brackets.span(1)))
+    pair = _pair(text, short, words)
+    if pair and all(
+        word[0].lower() in SMALL_WORDS for word in words if word.end() < pair.long_start
+    ):
+        return pair
+    return None
+
+
+def _unbracketed(text: str, short: re.Match[str]) -> Abbreviation | None:
+    words = _words_before(text, short.start())
+    if not words or not words[-1][0].replace("-", "").isalnum():
+        return None
+    if words[-1][0].lower() in SMALL_WORDS | CLAUSE_WORDS:
+        return None
+    pair = _pair(text, short.span(), words)
+    # One word is too little evidence: "internet IT".
+    return pair if pair and re.search(r"[\s-]", pair.long) else None
+
+
+def _is_short(form: str) -> bool:
+    if not 2 <= len(form) <= LONGEST_SHORT or len(form.split()) > 2 or not form[0].isalnum():
+        return False
+    return any(map(str.isalpha, form)) and not _NO_SHORT_FORM.search(form)
+
+
+def _words_before(text: str, end: int) -> list[re.Match[str]]:
+    start = max(end - LONGEST_LONG, 0)
+    start = max((mark.end() for mark in _CLAUSE_END.finditer(text, start, end)), default=start)
+    return list(_WORD.finditer(text, start, end))
+
+
+def _pair(text: str, short: tuple[int, int], words: list[re.Match[str]]) -> Abbreviation | None:
+    form = text[slice(*short)]
+    first = cheapest_start(form, [word[0] for word in words])
+    if first is None:
+        return None
+    start, end = _trimmed(text, words[first].start(), words[-1].end())
+    long = text[start:end]
+    if len(long) <= len(form) + 1 or form in long.split():
+        return None
+    return Abbreviation(form, long, *short, start, end)
+
+
+def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+    piece = text[start:end]
+    start += len(piece) - len(piece.lstrip().lstrip(_QUOTES))
+    return start, start + len(text[start:end].rstrip().rstrip(_QUOTES + ","))
 
 
 def definitions(words: Sequence[Word]) -> Iterator[tuple[Word, Sequence[Word]]]:

@@ -1,0 +1,1 @@
+"""Ontologies and thesauri: one small reader for each format."""
