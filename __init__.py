@@ -6,6 +6,7 @@ from typing import Any
 # Imported on first use, so that the trainer needs no spaCy and the graph no torch.
 _HOMES = {
     "NsqaError": "nsqa.errors",
+    "abbreviations": "nsqa.kg.text.abbreviations",
     "Graph": "nsqa.kg.graph",
     "Matcher": "nsqa.kg.matcher",
     "Papers": "nsqa.pipelines.asking.papers",

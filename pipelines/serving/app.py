@@ -15,9 +15,9 @@ from pydantic_core import to_json
 from starlette.routing import Route
 
 from nsqa.errors import NsqaError
-from nsqa.kg.graph import Neighbour
+from nsqa.kg.edges import Neighbour, Step
 from nsqa.kg.matcher import MOST_LINKS, Relations
-from nsqa.kg.paths import Step, find_path
+from nsqa.kg.paths import find_path
 from nsqa.pipelines.asking.answers import Answerer
 from nsqa.pipelines.asking.records import Answer
 from nsqa.pipelines.documents.document import Document

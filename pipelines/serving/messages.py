@@ -1,6 +1,6 @@
 """The service's requests and replies, and their limits."""
 
-from typing import Annotated, TypedDict
+from typing import Annotated, Self, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
 

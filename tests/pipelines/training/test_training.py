@@ -134,7 +134,7 @@ def test_resuming_within_an_epoch_or_a_save(sample, monkeypatch, fatal):
 
 
 def test_a_damaged_shard_or_a_diverging_loss_stops_with_the_cause(sample):
-    assert "not finite" in sample.fails("train", *TINY, "--learning-rate", 1e30)
+    assert "not finite" in sample.fails("train", *TINY, "--learning-rate", 1e9)
     shard = sample.workspace.features("sample", "train") / "shard-00000.parquet"
     content = shard.read_bytes()
     shard.write_bytes(content[:900] + b"\xff" * 40 + content[940:])
@@ -164,7 +164,7 @@ def test_each_example_once_an_epoch(sample, tmp_path, monkeypatch, world, worker
 def test_two_processes_with_one_shard(sample):
     torchrun = (sys.executable, "-m", "torch.distributed.run", "--standalone", "--nproc-per-node=2")
     arguments = ("-m", "nsqa", "--home", sample.home, "train", *TINY, "--json", "--device", "cpu")
-    arguments += ("--run", "x")  # torchrun has an option that begins like this
+    arguments += ("--run", "x")  # like torchrun's --run-path
     command = [*torchrun, "--local-addr=127.0.0.1", *map(str, arguments)]
     result = json.loads(
         subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=200).stdout
