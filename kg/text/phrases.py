@@ -121,7 +121,7 @@ def _tag(word: str) -> str:
         return "N" if word.isupper() else "x"
     if word.endswith(("-based", "-level", "-specific", "-like", "-trained", "-dimensional")):
         return "j"
-    if word != lower or any(map(str.isdigit, word[1:])) and word[0].isalpha():
+    if word != lower or (any(map(str.isdigit, word[1:])) and word[0].isalpha()):
         return "N"
     if word in _NOUNS:
         return "n"

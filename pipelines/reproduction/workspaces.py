@@ -1,7 +1,6 @@
 """A workspace for each of the grid's graphs. They share the user's data sets and vectors."""
 
 import shutil
-from collections import Counter
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
