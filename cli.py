@@ -180,6 +180,7 @@ def kg_add(workspace: Workspace, file: Path, name: str | None) -> Any:
 @reporting(graph_reports.graph)
 def kg_learn(workspace: Workspace, paths: tuple[Path, ...]) -> Any:
     """Add the terms that papers define: nsqa kg learn papers/"""
+    import_spacy_without_torch()
     from nsqa.pipelines.graphs.learn import learn_terms
 
     return learn_terms(workspace, paths)
@@ -199,7 +200,8 @@ def kg_remove(workspace: Workspace, name: str) -> Any:
 @reporting(graph_reports.graph)
 def kg_stats(workspace: Workspace) -> Any:
     """Count the graph's edges, and the rows left out."""
-    return workspace.graph().stats
+    with workspace.graph() as graph:
+        return graph.stats
 
 
 @kg.command("lookup")
@@ -207,7 +209,8 @@ def kg_stats(workspace: Workspace) -> Any:
 @reporting(graph_reports.neighbours)
 def kg_lookup(workspace: Workspace, term: str) -> Any:
     """List a term's edges: nsqa kg lookup "neural networks" """
-    return workspace.graph().lookup(term)
+    with workspace.graph() as graph:
+        return graph.lookup(term)
 
 
 @kg.command("path")
@@ -216,7 +219,8 @@ def kg_lookup(workspace: Workspace, term: str) -> Any:
 @reporting(graph_reports.path)
 def kg_path(workspace: Workspace, start: str, end: str) -> Any:
     """Explain how two terms connect: nsqa kg path dog animal"""
-    return workspace.graph().path(start, end)
+    with workspace.graph() as graph:
+        return graph.path(start, end)
 
 
 @kg.command("export")

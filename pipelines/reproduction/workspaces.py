@@ -1,7 +1,6 @@
 """A workspace for each of the grid's graphs. They share the user's data sets and vectors."""
 
 import shutil
-from collections import Counter
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -9,11 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from nsqa.errors import NsqaError
-from nsqa.kg.sources.source import EDGES, Source
+from nsqa.kg.stored import merged_sources
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.features.make import make_features
 from nsqa.pipelines.features.shards import Shards
-from nsqa.pipelines.graphs.build import build_graph, graph_inputs, store_graph
+from nsqa.pipelines.graphs.build import build_graph
+from nsqa.pipelines.graphs.store import dump_path, store_graph
 from nsqa.pipelines.training.selection import select
 from nsqa.pipelines.training.settings import DataSettings
 from nsqa.pipelines.workspace.paths import NESTED, Workspace
@@ -25,7 +25,7 @@ class GridWorkspaces:
 
     def __init__(self, workspace: Workspace, dump: Path | None) -> None:
         self.workspace, self.folder = workspace, workspace.home / "reproduce"
-        self.dump = dump or graph_inputs(workspace).get("dump")
+        self.dump = dump or dump_path(workspace)
         if not (self.dump and self.dump.exists() and workspace.graph_file.exists()):
             raise NsqaError(
                 "The grid needs the workspace's graph and the dump that it came from. "
@@ -38,13 +38,13 @@ class GridWorkspaces:
         (self.folder / graph / NESTED).touch()
         nested = Workspace(self.folder / graph)
         if graph == "conceptnet":
-            build_graph(nested, self.dump)
+            build_graph(nested, self.dump, fresh=True)
         elif graph == "shuffled":
             # Every term keeps its number of edges, but they lead to random terms.
-            edges = self.with_graph("conceptnet").graph().edges()
+            with self.with_graph("conceptnet").graph() as real:
+                edges = real.edges()
             tails = edges["tail"].take(np.random.default_rng(0).permutation(len(edges)))
-            shuffled = edges.set_column(2, "tail", tails).cast(EDGES)
-            store_graph(nested, [Source(shuffled, Counter())], {})
+            store_graph(nested, merged_sources(edges.set_column(2, "tail", tails)))
         else:
             for name in ("graph_file", "graph_summary"):
                 with replacing(getattr(nested, name)) as partial:

@@ -44,7 +44,7 @@ class Service:
         return status.st_ino, status.st_mtime_ns
 
     def _load(self) -> Loaded:
-        graph = self.workspace.graph()
+        graph = self.workspace.graph(in_memory=True)
         return Loaded(graph, Matcher(graph))
 
     def current(self) -> Loaded:

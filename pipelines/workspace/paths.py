@@ -55,11 +55,11 @@ class Workspace:
             return self.home / "cache"
         return user_cache_path("nsqa", appauthor=False) / "papers"
 
-    def graph(self) -> "Graph":
-        """The graph, opened for reading."""
+    def graph(self, in_memory: bool = False) -> "Graph":
+        """The graph, opened for reading. A copy `in_memory` leaves the file free."""
         from nsqa.kg.graph import Graph
 
-        return Graph(self.graph_file)
+        return Graph(self.graph_file, in_memory=in_memory)
 
     def graph_stats(self) -> GraphSummary | None:
         """The graph's own statistics; its summary where DuckDB or the graph is not to be had."""

@@ -34,13 +34,13 @@ def _hidden(path: Path, ending: str) -> Path:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
+def locked(path: Path, wait: float = 1) -> Iterator[None]:
     """Be the only writer of a file or folder. The lock goes with the process, however that ends."""
     from filelock import FileLock, Timeout
 
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        held = FileLock(_hidden(path, "lock")).acquire(timeout=1)
+        held = FileLock(_hidden(path, "lock")).acquire(timeout=wait)
     except Timeout:
         raise NsqaError(f"Another nsqa command is writing {path}. Wait for it to end.") from None
     with held:
