@@ -26,10 +26,11 @@ def cache_entry(cache: Path, content: bytes, form: str) -> Path:
 def load(entry: Path, source: str) -> tuple[Document, list[Passage]] | None:
     """What an entry holds, unless it is missing or fails gzip's checksum."""
     try:
-        title, text, stored, passages = json.loads(gzip.decompress(entry.read_bytes()))
+        title, text, stored, warning, passages = json.loads(gzip.decompress(entry.read_bytes()))
         blocks = [Block(*fields) for fields in stored]
         blocks = [block._replace(boxes=[Box(*box) for box in block.boxes]) for block in blocks]
-        found = Document(source, title, text, blocks), [Passage(*fields) for fields in passages]
+        document = Document(source, title, text, blocks, warning)
+        found = document, [Passage(*fields) for fields in passages]
     except OSError, EOFError, zlib.error, ValueError, TypeError:
         return None
     with suppress(OSError):
@@ -39,7 +40,7 @@ def load(entry: Path, source: str) -> tuple[Document, list[Passage]] | None:
 
 def store(entry: Path, document: Document, passages: list[Passage]) -> None:
     """Keep a paper. A folder that cannot be written to only costs time."""
-    content = json.dumps([document.title, document.text, document.blocks, passages]).encode()
+    content = json.dumps([*document[1:], passages]).encode()
     with suppress(OSError):
         entry.parent.mkdir(0o700, parents=True, exist_ok=True)
         entry.parent.chmod(0o700)

@@ -87,6 +87,7 @@ class Document(NamedTuple):
     title: str
     text: str
     blocks: Sequence[Block]
+    warning: str = ""  # why a part of the file could not be read
 
     def block(self, offset: int) -> Block:
         """The block that holds this character, or else the one before it."""
@@ -113,6 +114,12 @@ def _last_begun[Span: (Block, Box)](spans: Sequence[Span], offset: int) -> Span:
     return spans[max(bisect_right(spans, offset, key=_START) - 1, 0)]
 
 
+def _box_json(box: Box) -> BoxJson:
+    left, top, right, bottom = (round(min(max(side, 0), 1), 4) for side in box[3:])
+    start, end, page = box[:3]
+    return BoxJson(start=start, end=end, page=page, left=left, top=top, right=right, bottom=bottom)
+
+
 def _block_json(block: Block) -> BlockJson:
     fields = BlockJson(
         kind=block.kind,
@@ -120,10 +127,7 @@ def _block_json(block: Block) -> BlockJson:
         end=block.end,
         page=block.page,
         section=block.section,
-        boxes=[
-            BoxJson(start=start, end=end, page=page, left=left, top=top, right=right, bottom=bottom)
-            for start, end, page, left, top, right, bottom in block.boxes
-        ],
+        boxes=[_box_json(box) for box in block.boxes],
     )
     if block.level:
         fields["level"] = block.level

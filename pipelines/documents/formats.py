@@ -13,7 +13,7 @@ def format_of(content: bytes, source: str) -> str:
 def parse_paper(content: bytes, source: str) -> Document:
     """The document in a file's bytes. An error's message reads on from the file's name."""
     if format_of(content, source) == "pdf":
-        from nsqa.pipelines.documents.pdf import pdf_text
+        from nsqa.pipelines.documents.pdf.paper import pdf_paper
 
-        return text_paper(pdf_text(content), source)
+        return pdf_paper(content, source)
     return text_paper(decode(content, "it"), source)

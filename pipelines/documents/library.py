@@ -39,7 +39,7 @@ def read_paper(path: Path | str) -> Document:
     """The document in a file, or on standard input for `-`."""
     source = _source(Path(path))
     try:
-        return parse_paper(_content(Path(path)), source)
+        return _warned(parse_paper(_content(Path(path)), source))
     except (NsqaError, OSError) as error:
         raise NsqaError(f"Cannot read {source}: {_cause(error)}") from None
 
@@ -56,7 +56,7 @@ def read_library(paths: Iterable[Path], cache: Path) -> Library:
                 library.skipped[source] = _cause(error)
                 notice(f"Skipped {source}: {library.skipped[source]}")
             else:
-                if original := originals.repeated_by(paper.document):
+                if original := originals.repeated_by(_warned(paper.document)):
                     library.copies[source] = original
                 else:
                     library.papers.append(paper)
@@ -67,6 +67,12 @@ def read_library(paths: Iterable[Path], cache: Path) -> Library:
             "There is no paper to read. Name PDF, DOCX, HTML, XML or text files, or a folder."
         )
     return library
+
+
+def _warned(document: Document) -> Document:
+    if document.warning:
+        notice(f"Read only part of {document.source}: {document.warning}")
+    return document
 
 
 def _source(path: Path) -> str:

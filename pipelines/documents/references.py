@@ -43,7 +43,7 @@ def with_references(text: str, blocks: Sequence[Block]) -> list[Block]:
             block, is_listing = block._replace(kind="heading", level=block.level or 1), True
         elif block.kind == "heading":
             is_listing = False
-        elif is_listing and block.kind in _PROSE and not _is_prose(text[block.start : block.end]):
+        elif is_listing and block.kind in _PROSE and not is_prose(text[block.start : block.end]):
             block = block._replace(kind="reference")
         marked.append(block)
     found: list[Block] = []
@@ -62,8 +62,8 @@ def _is_entry(text: str, block: Block) -> bool:
     return bool(is_cited) and not _OWN_VOICE.search(entry)
 
 
-def _is_prose(entry: str) -> bool:
-    """Text may follow a bibliography without a heading of its own."""
+def is_prose(entry: str) -> bool:
+    """Whether a text is clearly no entry. Prose may follow a bibliography without a heading."""
     if NUMBER.match(entry) or begins_entry(entry):
         return False
     return len(entry) > 200 and not _YEAR.search(entry) and not _SOURCE.search(entry)

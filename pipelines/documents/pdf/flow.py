@@ -1,0 +1,144 @@
+"""Paragraphs that run on across columns, pages and floats, and a bibliography's entries."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from nsqa.pipelines.documents import references
+from nsqa.pipelines.documents.pdf.lines import Line
+from nsqa.pipelines.documents.pdf.stacks import INDENT, Stack, is_finished
+from nsqa.pipelines.documents.pdf.style import Body, is_alike
+
+FARTHEST = 4  # pages of floats that a paragraph may leap
+_TEXT = ("paragraph", "list_item")
+
+
+def run_on(stacks: list[Stack], body: Body) -> list[Stack]:
+    """The stacks, with each paragraph whole. What interrupted it comes after it."""
+    kept: list[Stack] = []
+    ends: list[tuple[Stack, Stack]] = []  # in each size: a paragraph, and its last piece
+    headed: set[Stack] = set()  # paragraphs that a heading or a formula has followed
+    for stack in stacks:
+        if stack.kind in _TEXT:
+            for paragraph, piece in ends:
+                if _goes_on(piece, stack, paragraph in headed, kept[-1] is paragraph, body):
+                    lines = stack.lines
+                    stack = replace(stack, lines=lines[:])
+                    paragraph.lines += lines
+                    break
+            else:
+                kept.append(paragraph := stack)
+            ends = [end for end in ends[-5:] if not is_alike(end[1].size, stack.size)]
+            ends.append((paragraph, stack))
+            continue
+        if stack.kind in ("heading", "reference"):
+            headed.update(paragraph for paragraph, _ in ends)
+        elif stack.kind == "other":
+            ends = [end for end in ends if not _is_displayed(stack, end[1], body)]
+        kept.append(stack)
+    return kept
+
+
+def _is_displayed(formula: Stack, piece: Stack, body: Body) -> bool:
+    """Whether a formula stands right under a paragraph, as a part of its sentence."""
+    line, last = formula.lines[0], piece.lines[-1]
+    is_under = line.sheet is last.sheet and 0 < line.y - last.y < 3.5 * body.size
+    return is_under and formula.column is piece.column and not _is_full(piece) and not line.is_inset
+
+
+def _is_full(piece: Stack) -> bool:
+    last = piece.lines[-1]
+    right = max(line.right for line in piece.lines[-4:]) if len(piece.lines) > 1 else piece.right
+    return right - last.right < 0.2 * (right - piece.left)
+
+
+def _goes_on(piece: Stack, stack: Stack, is_headed: bool, is_next: bool, body: Body) -> bool:
+    last, first = piece.lines[-1], stack.lines[0]
+    if not is_alike(piece.size, stack.size) or first.sheet.page - last.sheet.page > FARTHEST:
+        return False
+    is_under = first.sheet is last.sheet and first.y > last.y and first.left < last.right
+    is_close = is_under and is_next and first.y - last.y < 2.2 * body.spacing * first.size
+    if stack.kind == "list_item" and (is_finished(last) or is_close or piece.kind == "list_item"):
+        return False
+    if first.text[0].islower():
+        return not is_finished(last) or (not is_headed and not is_close and _is_full(piece))
+    if is_headed or not _is_full(piece) or (first.begins_bold and not last.is_bold):
+        return False
+    margin = stack.lines[1].left if len(stack.lines) > 1 else stack.left
+    is_indented = first.left - margin > INDENT * first.size and piece.kind == "paragraph"
+    if not is_finished(last):
+        is_tight = first.y - last.y < 1.5 * body.spacing * first.size
+        return not is_indented and (not is_close or is_tight)
+    # A sentence ends with the column. Only a justified line shows that the paragraph does not.
+    above = piece.lines[-2].right if len(piece.lines) > 1 else piece.right
+    return not is_close and not is_indented and abs(above - last.right) < 0.3 * last.size
+
+
+def with_entries(stacks: list[Stack]) -> list[Stack]:
+    """The stacks, with those under a bibliography's heading cut anew into its entries."""
+    kept: list[Stack] = []
+    listed: list[Stack] = []
+    size = None  # of the entries, once the first is seen
+    is_listing = False
+    for stack in stacks:
+        if stack.kind == "heading" and not (size and _looks_listed(stack, size)):
+            kept += _entries(listed)
+            listed, size = [], None
+            is_listing = bool(references.HEADING.fullmatch(stack.text))
+        elif is_listing and stack.kind not in ("caption", "table") and not stack.lines[0].is_inset:
+            size = size or stack.size
+            is_note = stack.kind == "footnote" and stack.lines[0].text[0] == "^" and listed
+            if is_alike(stack.size, size) and not is_note:
+                listed.append(stack)
+                continue
+        if listed:
+            listed.append(replace(stack, level=-1))
+        else:
+            kept.append(stack)
+    return kept + _entries(listed)
+
+
+def _looks_listed(heading: Stack, size: float) -> bool:
+    """An entry's line in italics or capitals is no heading."""
+    first = heading.lines[0]
+    return is_alike(first.size, size) and not first.is_bold and not first.text.isupper()
+
+
+def _entries(listed: list[Stack]) -> list[Stack]:
+    """The entries, and then what interrupted them."""
+    entries: list[Stack] = []
+    pieces = [stack for stack in listed if stack.level >= 0]
+    for stack, line, begins in _beginnings(pieces):
+        if begins or not entries:
+            entries.append(replace(stack, lines=[line], kind="paragraph", level=0))
+        else:
+            entries[-1].lines.append(line)
+    for entry in entries:
+        if not references.is_prose(entry.text):
+            entry.kind = "reference"
+    return entries + [replace(stack, level=0) for stack in listed if stack.level < 0]
+
+
+def _beginnings(pieces: list[Stack]) -> Iterator[tuple[Stack, Line, bool]]:
+    """Each line, and whether it begins an entry: by its number, its indent or the space above."""
+    is_numbered = bool(pieces and references.NUMBER.match(pieces[0].text))
+    before = None
+    for _, group in groupby(pieces, lambda stack: id(stack.column)):
+        lines = [(stack, line) for stack in group for line in stack.lines]
+        margin = min(line.left for _, line in lines)
+        indents = [line.left - margin > INDENT * line.size for _, line in lines]
+        hangs = 4 * sum(indents) > len(indents)
+        for (stack, line), is_indented in zip(lines, indents, strict=True):
+            is_first = line is stack.lines[0]
+            if is_numbered and references.NUMBER.match(line.text):
+                begins = not hangs or line.left - margin < 1.2 * line.size
+            elif hangs:
+                begins = not is_indented
+            else:
+                is_named = references.begins_entry(line.text)
+                follows_end = before is None or is_finished(before)
+                begins = (is_first and (follows_end or is_named)) or (
+                    follows_end and is_named and not is_numbered
+                )
+            yield stack, line, begins
+            before = line

@@ -1,0 +1,64 @@
+"""Telling a paper from a scan, and from text whose font gives the wrong letters."""
+
+import re
+from collections.abc import Sequence
+
+from nsqa.errors import NsqaError
+
+FEWEST_WORDS = 12  # to judge a page by
+COVER = 2500  # characters: what an archive may put in front of a scan
+
+_COMMON = frozenset(
+    """
+    the of and to in is for that with was were are on by as we from this be at or not it
+    der die und das von mit les des et la le el los las que del di che een van het
+    """.split()  # noqa: SIM905
+)
+_NUMBER = re.compile(r"[\d\W]*\d[\d\W]*")
+_VOWEL = re.compile(r"[aeiouyà-æè-ïò-öø-ýāăąēėęěīıōőūůű]", re.I)
+_LATIN = re.compile(r"[!-ɏ]")
+
+
+def judge(pages: Sequence[str], pictures: Sequence[int], drawn: int) -> str:
+    """Refuse a PDF whose text is of no use; else say which of its pages are not, if many are.
+
+    `pages` holds each page's text without furniture, `pictures` the numbers of the pages that are
+    images, and `drawn` the count of glyphs.
+    """
+    characters = sum(map(len, pages))
+    garbled = [number for number, page in enumerate(pages, 1) if _is_garbled(page)]
+    if 2 * sum(len(pages[number - 1]) for number in garbled) > characters or (
+        drawn > 200 * len(pages) and characters < 0.1 * drawn
+    ):
+        raise NsqaError(
+            "its text is gibberish, as its fonts do not say which letters they draw. "
+            "Run OCR on it first, replacing the text."
+        )
+    is_scan = 2 * len(pictures) > len(pages)
+    if not characters or (is_scan and characters < COVER + 100 * len(pictures)):
+        raise NsqaError(
+            "it has no text but perhaps a stamp, so it is probably scanned. Run OCR on it first."
+        )
+    if is_scan:
+        return (
+            f"{len(pictures)} of its {len(pages)} pages are scanned images. Run OCR to read them."
+        )
+    if garbled:
+        return f"the font on page {garbled[0]} gives gibberish. Run OCR to read it."
+    return ""
+
+
+def _is_garbled(page: str) -> bool:
+    """Whether a page has neither the commonest words nor the look of any language."""
+    words = page[:3000].split()
+    if sum(word in _COMMON for word in words) >= 0.03 * len(words):
+        return False
+    words = [word for word in words if not _NUMBER.fullmatch(word)]
+    letters = "".join(words)
+    if len(words) < FEWEST_WORDS and len(letters) < 200:
+        return False
+    if 2 * len(_LATIN.findall(letters)) < len(letters):  # another script, or symbols
+        return 2 * sum(map(str.isalpha, letters)) < len(letters)
+    is_lettered = sum(map(str.isalpha, letters)) > 0.6 * len(letters)
+    has_vowels = sum(bool(_VOWEL.search(word)) for word in words) > 0.7 * len(words)
+    return not (is_lettered and has_vowels and len(_VOWEL.findall(letters)) > 0.27 * len(letters))

@@ -1,0 +1,207 @@
+"""Runs joined into lines, with their scripts written out and their wide gaps kept as cells."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from operator import attrgetter
+from typing import NamedTuple
+
+from nsqa.pipelines.documents.pdf.runs import CELL_GAP, Run, Sheet
+from nsqa.pipelines.documents.scripts import lowered, raised
+
+SPACE = 0.15  # in font sizes, as the next three
+SMALLER = 0.9
+RAISED = 0.18
+LOWERED = 0.07
+
+# PDFium gives a hyphen at the end of a line as U+0002 or U+FFFE.
+_ODD = re.compile(
+    r"[\x00-\x1f\x7f-\xa0\xad\u2000-\u2011\u2028-\u202f\ud800-\uf8ff\ufb00-\ufb06\ufeff-\uffff"
+    r"\U0001d400-\U0001d7ff]+"
+)
+_HYPHENS = dict.fromkeys([0x02, 0x2010, 0x2011, 0xFFFE], "-")
+_SYMBOL_BULLETS = dict.fromkeys([0xF0B7, 0xF0A7], "•")
+_BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|(?-i:BX|CMB\d|[.\-]S?B(?:d|I)?$|TB$)", re.I)
+
+
+class Cell(NamedTuple):
+    """A piece of a line between wide gaps."""
+
+    text: str
+    left: float
+    right: float
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    """Text that was drawn along one baseline. Its size and font are those of most of it."""
+
+    text: str
+    left: float
+    right: float
+    y: float
+    size: float
+    font: str
+    is_bold: bool  # nearly all of it
+    begins_bold: bool
+    is_inset: bool
+    gap: float  # the widest, in font sizes
+    cells: list[Cell]
+    runs: list[Run]
+    sheet: Sheet
+
+
+def draw_lines(runs: Iterable[Run], sheet: Sheet) -> list[Line]:
+    """The lines of a sheet, from the top."""
+    lines = [line_of(group, sheet) for group in _touching(list(_in_drawing_order(runs)))]
+    return sorted((line for line in lines if line.text), key=attrgetter("y", "left"))
+
+
+def _in_drawing_order(runs: Iterable[Run]) -> Iterator[list[Run]]:
+    """Runs that were drawn one after the other along a line."""
+    held: list[Run] = []
+    y = size = right = 0.0
+    for run in runs:
+        if held:
+            larger = size if size > run.size else run.size
+            gap, rise = run.left - right, abs(run.y - y)
+            if _is_drop_cap(held, run):
+                held = [held[0]._replace(y=run.y, size=run.size, right=run.left, font=run.font)]
+                y, size = run.y, run.size
+            elif (
+                rise > (0.3 if gap > CELL_GAP * larger else 0.62) * larger
+                or run.left < held[-1].left - 2 * larger
+                or run.right < held[0].left
+                or larger > 2.5 * min(size, run.size)
+            ):
+                yield held
+                held = []
+        if not held or run.size * SMALLER > size or (run.size >= size and len(run.text) > 3):
+            y, size = run.y, run.size
+        right = max(right, run.right) if held else run.right
+        held.append(run)
+    if held:
+        yield held
+
+
+def _is_drop_cap(held: list[Run], run: Run) -> bool:
+    cap = held[0]
+    return (
+        cap.size > 1.8 * run.size
+        and len(held) == len(cap.text) == 1
+        and cap.text.isupper()
+        and abs(run.left - cap.right) < run.size
+        and 0 < cap.y - run.y < cap.size
+    )
+
+
+def _touching(groups: list[list[Run]]) -> list[list[Run]]:
+    """Pieces of a line that were drawn apart, as one. Some programs draw font by font."""
+    rows: list[list[list[Run]]] = []
+    for group in sorted(groups, key=lambda group: group[0].y):
+        if rows and group[0].y - rows[-1][0][0].y < 0.2 * group[0].size:
+            rows[-1].append(group)
+        else:
+            rows.append([group])
+    joined: list[list[Run]] = []
+    for row in rows:
+        row.sort(key=lambda group: group[0].left)
+        joined.append(row[0])
+        for group in row[1:]:
+            last, first = joined[-1][-1], group[0]
+            is_alike = SMALLER < first.size / last.size < 1 / SMALLER
+            if is_alike and first.left - last.right < CELL_GAP * first.size:
+                joined[-1] += group
+                if first.left < last.left:
+                    joined[-1].sort(key=attrgetter("left"))
+            else:
+                joined.append(group)
+    return joined
+
+
+def line_of(runs: list[Run], sheet: Sheet) -> Line:
+    """The line of these runs."""
+    main = runs[0]
+    if len(runs) == 1:
+        cells, gap = [Cell(_clean(main.text), main.left, main.right)], 0.0
+        text, is_bold = cells[0].text, _is_bold(main.font)
+    else:
+        main, is_bold = _main_run(runs)
+        cells, gap = _cells(runs, main)
+        text = " ".join([cell.text for cell in cells])
+    return Line(
+        *(text, cells[0].left, cells[-1].right, main.y, main.size, main.font),
+        *(is_bold, _is_bold(runs[0].font), main.is_inset, gap, cells, runs, sheet),
+    )
+
+
+def _main_run(runs: list[Run]) -> tuple[Run, bool]:
+    """The longest run in the style that takes most room, and whether nearly all is bold."""
+    widths: dict[tuple[float, str], float] = {}
+    bold = total = 0.0
+    largest = max([run.size for run in runs])
+    for _, left, right, _, size, font, _, _ in runs:
+        # Scripts and small capitals count less.
+        width = (right - left) * (1 if size > SMALLER * largest else 0.3)
+        widths[size, font] = widths.get((size, font), 0) + width
+        total += width
+        bold += width * _is_bold(font)
+    size, font = max(widths, key=widths.__getitem__)
+    alike = [run for run in runs if run.size == size and run.font == font]
+    return max(alike, key=lambda run: len(run.text)), bold > 0.85 * total
+
+
+def _cells(runs: list[Run], main: Run) -> tuple[list[Cell], float]:
+    cells, em = [], main.size
+    text, script, level = "", "", 0
+    left = right = runs[0].left
+    widest = 0.0
+    for run in runs:
+        gap = (run.left - right) / em
+        rise = (main.y - run.y) / em if run.size < SMALLER * em else 0
+        height = 1 if rise > RAISED else -1 if rise < -LOWERED else 0
+        is_spaced = gap > SPACE or (run.is_spaced and gap > (0.1 if height or level else -0.1))
+        if script and (height != level or gap > 2 * SPACE):
+            text, script = text + _written(text, script, level), ""
+        if gap > CELL_GAP:
+            cells.append(Cell(_clean(text), left, right))
+            text, left, widest = "", run.left, max(widest, gap)
+        elif is_spaced and not script and not (height and gap < 1.3 * SPACE):
+            text += " "
+        if level := height:
+            script += run.text
+        else:
+            text += run.text
+        if run.right > right:
+            right = run.right
+    cells.append(Cell(_clean(text + _written(text, script, level)), left, right))
+    return [cell for cell in cells if cell.text] or cells[:1], widest
+
+
+def _written(before: str, script: str, level: int) -> str:
+    if not (script := script and _clean(script)):
+        return ""
+    return raised(before, script) if level > 0 else lowered(before, script)
+
+
+def _clean(text: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        text = _ODD.sub(_plain, text)
+    return " ".join(text.split()) if "  " in text else text.strip()
+
+
+def _plain(odd: re.Match[str]) -> str:
+    """Ligatures and mathematical letters as plain ones, and nothing for what has no meaning."""
+    text = odd[0].translate(_HYPHENS | _SYMBOL_BULLETS)
+    if odd.end() == len(odd.string):
+        text = text.replace("\xad", "-")
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    plain = unicodedata.normalize("NFKC", text)
+    return "".join(" " if c.isspace() else c for c in plain if c.isspace() or c.isprintable())
+
+
+@lru_cache(maxsize=1024)
+def _is_bold(font: str) -> bool:
+    return bool(_BOLD.search(font))

@@ -1,0 +1,149 @@
+"""A page's glyphs turned upright, and joined into runs: words in one font that stand together."""
+
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from nsqa.pipelines.documents.pdf.glyphs import Glyphs
+
+CELL_GAP = 0.75  # in font sizes: wider than a space between words
+SLANT = 0.08  # in quarter turns: a scan may be askew by this much, a watermark is by more
+SIDEWAYS = 400  # so many turned characters are a table or a text, not labels or a stamp
+
+# TeX draws an accent as a glyph of its own, over the letter.
+_ACCENTS = dict(
+    zip(
+        map(ord, "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛"),
+        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)
+_IS_ACCENT = np.isin(np.arange(max(_ACCENTS) + 2), list(_ACCENTS))
+_UNDOTTED = {"ı": "i", "ȷ": "j"}
+_DROPPED = 0
+
+
+class Run(NamedTuple):
+    """Text on one baseline, in points from the top left of the upright page."""
+
+    text: str
+    left: float
+    right: float
+    y: float
+    size: float
+    font: str
+    is_spaced: bool  # a space was drawn before it
+    is_inset: bool
+
+
+class Sheet(NamedTuple):
+    """What reads in one direction on a page."""
+
+    page: int
+    width: float
+    height: float
+    turns: int  # anticlockwise quarter turns from upright to how the page is shown
+
+
+def turned[X: (float, np.ndarray)](box: tuple[X, X, X, X], turns: int) -> tuple[X, X, X, X]:
+    """A box in fractions of the page, after anticlockwise quarter turns of the page."""
+    left, top, right, bottom = box
+    for _ in range(turns % 4):
+        left, top, right, bottom = top, 1 - right, bottom, 1 - left
+    return left, top, right, bottom
+
+
+def page_runs(glyphs: Glyphs, page: int) -> Iterator[tuple[Sheet, list[Run]]]:
+    """The runs of the page's main direction, and of any other that holds much text."""
+    turns = np.rint(glyphs.angles)
+    directions = np.where(abs(glyphs.angles - turns) < SLANT, turns % 4, 4).astype(int)
+    directions = directions[glyphs.owners]
+    left, top, right, bottom = glyphs.boxes.T
+    is_shown = (right >= 0) & (left <= glyphs.width) & (bottom >= 0) & (top <= glyphs.height)
+    counts = np.bincount(directions[is_shown], minlength=5)[:4].tolist()
+    for direction, count in enumerate(counts):
+        if count and count >= min(max(counts), SIDEWAYS):
+            width, height = (glyphs.width, glyphs.height)[:: -1 if direction % 2 else 1]
+            sheet = Sheet(page, width, height, direction - glyphs.rotation)
+            chosen = np.flatnonzero(is_shown & (directions == direction))
+            yield sheet, _runs(glyphs, chosen, direction, sheet)
+
+
+def _runs(glyphs: Glyphs, chosen: np.ndarray, direction: int, sheet: Sheet) -> list[Run]:
+    scale = (glyphs.width, glyphs.height)
+    left, top, right, bottom = (glyphs.boxes[chosen] / (scale * 2)).T
+    left, _, right, _ = turned((left, top, right, bottom), -direction)
+    left, right = left * sheet.width, right * sheet.width
+    x, y = (glyphs.origins / scale).T
+    places, owners = glyphs.places[chosen], glyphs.owners[chosen]
+    y = turned((x, y, x, y), -direction)[1][owners] * sheet.height
+    sizes = glyphs.sizes[owners]
+    if (is_unscaled := 3 * sizes < right - left).any():  # as bitmap fonts are
+        sizes = np.where(sizes < 2, 2 * np.median((right - left)[is_unscaled]), sizes)
+
+    codes = glyphs.codes.copy()
+    if (kept := _place_accents(codes, places, left, right, y, sizes)) is not None:
+        places, owners, left, right, y, sizes = (
+            values[kept] for values in (places, owners, left, right, y, sizes)
+        )
+    gaps = left[1:] - right[:-1]
+    is_break = (owners[1:] != owners[:-1]) | (abs(gaps) > CELL_GAP * sizes[1:]) & (
+        (gaps > 0) | (left[1:] < left[:-1] - sizes[1:])
+    )
+    firsts = np.flatnonzero(np.concatenate([[True], is_break]))
+    starts, ends = places[firsts], np.append(places[firsts[1:] - 1], places[-1]) + 1
+    text = codes.tobytes().decode("utf-32-le", "surrogatepass")
+    columns = (
+        [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)],
+        np.minimum.reduceat(left, firsts).tolist(),
+        np.maximum.reduceat(right, firsts).tolist(),
+        y[firsts].tolist(),
+        np.maximum(sizes[firsts].round(1), 0.1).tolist(),
+        [glyphs.fonts[owner] for owner in owners[firsts].tolist()],
+        (codes[starts - 1] == ord(" ")).tolist(),
+        glyphs.are_inset[owners[firsts]].tolist(),
+    )
+    return list(map(Run._make, zip(*columns, strict=True)))
+
+
+def _place_accents(
+    codes: np.ndarray,
+    places: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+    y: np.ndarray,
+    sizes: np.ndarray,
+) -> np.ndarray | None:
+    """Put accents on their letters in `codes`. Gives the glyphs that remain, if there were any."""
+    is_accent = _IS_ACCENT.take(codes[places], mode="clip")
+    if not is_accent.any():
+        return None
+    kept = np.ones(len(places), bool)
+    for accent in np.flatnonzero(is_accent).tolist():
+        near = slice(max(accent - 200, 0), accent + 200)  # PDFium may move it to the line's end
+        middle = (left[accent] + right[accent]) / 2
+        is_under = (left[near] < middle) & (middle < right[near]) & ~is_accent[near]
+        is_under &= abs(y[near] - y[accent]) < 0.5 * sizes[accent]
+        for under in np.flatnonzero(is_under)[:1] + near.start:
+            letter, mark = chr(codes[places[under]]), _ACCENTS[codes[places[accent]]]
+            accented = unicodedata.normalize("NFC", _UNDOTTED.get(letter, letter) + mark)
+            if len(accented) == 1:
+                codes[places[under]], codes[places[accent]] = ord(accented), _DROPPED
+                kept[accent] = False
+                _close_up(codes, places, accent, left, right, sizes[accent])
+    return kept
+
+
+def _close_up(
+    codes: np.ndarray,
+    places: np.ndarray,
+    accent: int,
+    left: np.ndarray,
+    right: np.ndarray,
+    size: float,
+) -> None:
+    """Drop the spaces that PDFium guessed around an accent inside a word."""
+    if 0 < accent < len(places) - 1 and left[accent + 1] - right[accent - 1] < 0.15 * size:
+        codes[places[accent - 1] + 1 : places[accent + 1]] = _DROPPED
