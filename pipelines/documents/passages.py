@@ -10,6 +10,8 @@ from nsqa.pipelines.documents.document import Block, Document
 
 PASSAGE = LONGEST_SENTENCE  # characters
 SHORT = 120  # a passage as short as this goes on into the next block
+FEWEST_WORDS = 8  # fewer are a formula or a label
+_WORD = re.compile(r"[^\W\d_]{3,}")
 _LINE = re.compile(r"[^\r\n]+")
 
 type Span = tuple[int, int]
@@ -58,8 +60,7 @@ def _runs(document: Document) -> Iterator[list[Block]]:
     """Neighbouring blocks that may share a passage."""
     run: list[Block] = []
     for block in document.blocks:
-        # Before the first heading, what is no prose names the authors.
-        is_asked = block.kind != "reference" and (block.kind != "other" or not block.section)
+        is_asked = _is_asked(document.text, block)
         if run and not (is_asked and _belongs(block, run[-1])):
             if block.kind != "reference" or run[-1].kind != "heading":
                 yield run
@@ -68,6 +69,14 @@ def _runs(document: Document) -> Iterator[list[Block]]:
             run.append(block)
     if run:
         yield run
+
+
+def _is_asked(text: str, block: Block) -> bool:
+    """Of what is no prose, the authors before the first heading are, and all that is in words."""
+    if block.kind == "other" and block.section:
+        words = _WORD.findall(text, block.start, block.end)
+        return len(words) >= FEWEST_WORDS and 2 * sum(map(len, words)) > block.end - block.start
+    return block.kind != "reference"
 
 
 def _belongs(block: Block, before: Block) -> bool:

@@ -17,7 +17,8 @@ HEADING = re.compile(
 NUMBER = re.compile(r"\[\d{1,4}\]\s*|\(?\d{1,3}[.)]\s+|\d{1,3}\s+(?=[A-Z])")
 _SURNAME = r"(?:[a-z]{2,3} ){0,2}[^\W\d_a-z][\w'’\-]+"
 _AUTHOR = re.compile(
-    rf"{_SURNAME}(?: {_SURNAME})?(?:, (?:[A-Z]\.|[A-Z]{{1,3}}[,.])| [A-Z]{{1,3}}(?:[,.]| \(?\d| et))"
+    rf"{_SURNAME}(?: {_SURNAME})?"
+    r"(?:, (?:[A-Z]\.|[A-Z]{1,3}[,.])| [A-Z]{1,3}(?:[,.]| \(?\d| et))"
     rf"|(?:[A-Z]\.[ \-]?){{1,3}}{_SURNAME}(?:,| and | et al|\.)"
     rf"|{_SURNAME},? (?:[A-Z]\.? )?{_SURNAME}(?:(?:,|,? and) [^.]{{3,300}})?\. \(?(?:19|20)\d\d"
 )
@@ -66,4 +67,6 @@ def is_prose(entry: str) -> bool:
     """Whether a text is clearly no entry. Prose may follow a bibliography without a heading."""
     if NUMBER.match(entry) or begins_entry(entry):
         return False
+    if _OWN_VOICE.search(entry) and not _SOURCE.search(entry, len(entry) - 60):
+        return len(entry) > 40
     return len(entry) > 200 and not _YEAR.search(entry) and not _SOURCE.search(entry)

@@ -8,7 +8,7 @@ _SYMBOLS = re.compile(r"[*∗†‡§¶®™©′’'°◦∘,]+|\[.*\]|\(\d[\d,
 # What takes an exponent: ten, two, a variable, a unit, or a bracket that closes a term.
 _BASE = re.compile(
     r"(?:(?<![\d.,])(?:10|2)|(?<![^\W\d])(?<![\-’'])(?:[^\W\d]|[kcdmnµμ]m|ft|mi|sin|cos|tan|log)"
-    r"|\([^()]*[+−=/][^()]*\)|[|‖])\Z"
+    r"|[+−=].*[)\]]|[|‖])\Z"
 )
 _SIMPLE = re.compile(r"[+\-]?[^\W_]+(?:\.\d+)?|[+\-]|\d[+\-]")
 

@@ -7,6 +7,7 @@ from math import inf
 from operator import attrgetter
 from typing import NamedTuple
 
+from nsqa.pipelines.documents import references
 from nsqa.pipelines.documents.pdf.lines import Cell, Line, line_of
 
 LONG = 18  # characters: a line of a column, not a label or a number
@@ -90,7 +91,23 @@ def _bands(lines: list[Line], gutter: float) -> Iterator[tuple[bool, list[Line]]
         # A line that is a little too long for its column is still in it.
         return line.left < gutter - 2 * line.size and line.right > gutter + 2 * line.size
 
-    return ((is_spanning, list(band)) for is_spanning, band in groupby(lines, spans))
+    for is_spanning, group in groupby(lines, spans):
+        band = list(group)
+        if not is_spanning and (at := _bibliography(band, gutter)):
+            yield False, band[:at]
+            del band[:at]
+        yield is_spanning, band
+
+
+def _bibliography(band: list[Line], gutter: float) -> int:
+    """Where smaller references begin anew across both columns, under the text's end; else 0."""
+    for at, line in enumerate(band):
+        if len(line.text) < 25 and line.left < gutter and references.HEADING.fullmatch(line.text):
+            above = [other for other in band[:at] if other.left >= gutter]
+            below = [other for other in band[at:] if other.left >= gutter]
+            is_apart = above and below and line.y - band[at - 1].y > 2 * line.size
+            return at if is_apart and below[0].size < 0.95 * above[-1].size else 0
+    return 0
 
 
 def _gutter(lines: list[Line]) -> float | None:

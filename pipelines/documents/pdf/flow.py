@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from nsqa.pipelines.documents import references
+from nsqa.pipelines.documents.marks import is_usual_heading
 from nsqa.pipelines.documents.pdf.lines import Line
 from nsqa.pipelines.documents.pdf.stacks import INDENT, Stack, is_finished
 from nsqa.pipelines.documents.pdf.style import Body, is_alike
@@ -35,8 +36,19 @@ def run_on(stacks: list[Stack], body: Body) -> list[Stack]:
             headed.update(paragraph for paragraph, _ in ends)
         elif stack.kind == "other":
             ends = [end for end in ends if not _is_displayed(stack, end[1], body)]
+            if kept and _is_same_heap(kept[-1], stack):
+                kept[-1].lines += stack.lines
+                continue
         kept.append(stack)
     return kept
+
+
+def _is_same_heap(heap: Stack, stack: Stack) -> bool:
+    """Whether these are pieces of one formula, or labels of one figure."""
+    last, first = heap.lines[-1], stack.lines[0]
+    if heap.kind != "other" or last.sheet is not first.sheet or last.is_inset != first.is_inset:
+        return False
+    return first.is_inset or abs(first.y - last.y) < 2 * first.size
 
 
 def _is_displayed(formula: Stack, piece: Stack, body: Body) -> bool:
@@ -61,8 +73,12 @@ def _goes_on(piece: Stack, stack: Stack, is_headed: bool, is_next: bool, body: B
     if stack.kind == "list_item" and (is_finished(last) or is_close or piece.kind == "list_item"):
         return False
     if first.text[0].islower():
+        if not is_alike(first.size, body.size) and not is_next:
+            return not (is_finished(last) or is_headed) and _is_full(piece)
         return not is_finished(last) or (not is_headed and not is_close and _is_full(piece))
     if is_headed or not _is_full(piece) or (first.begins_bold and not last.is_bold):
+        return False
+    if not is_next and not is_alike(first.size, body.size):
         return False
     margin = stack.lines[1].left if len(stack.lines) > 1 else stack.left
     is_indented = first.left - margin > INDENT * first.size and piece.kind == "paragraph"
@@ -101,7 +117,8 @@ def with_entries(stacks: list[Stack]) -> list[Stack]:
 def _looks_listed(heading: Stack, size: float) -> bool:
     """An entry's line in italics or capitals is no heading."""
     first = heading.lines[0]
-    return is_alike(first.size, size) and not first.is_bold and not first.text.isupper()
+    is_marked = first.is_bold or first.text.isupper() or is_usual_heading(first.text)
+    return is_alike(first.size, size) and not is_marked
 
 
 def _entries(listed: list[Stack]) -> list[Stack]:

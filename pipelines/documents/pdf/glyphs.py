@@ -13,6 +13,7 @@ from pypdfium2 import raw
 
 from nsqa.errors import NsqaError
 from nsqa.pipelines.documents.outline import check_length
+from nsqa.pipelines.documents.pdf.fonts import face
 
 MOST_PAGES = 5000
 MOST_GLYPHS = 200_000  # of a page; dense print has a tenth of it
@@ -140,7 +141,7 @@ def _fonts(objects: Iterable[int]) -> list[str]:
     for font in set(fonts):
         name = ctypes.create_string_buffer(256)
         _FONT_NAME(ctypes.c_void_p(font), name, ctypes.c_size_t(len(name)))
-        names[font] = name.value.decode("latin-1").rpartition("+")[2]  # without a subset's tag
+        names[font] = face(name.value.decode("latin-1"))
     return [names[font] for font in fonts]
 
 

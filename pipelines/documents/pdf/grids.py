@@ -1,12 +1,14 @@
 """A table's lines as rows and columns of cells."""
 
 from collections import Counter
+from itertools import accumulate
 from operator import attrgetter
 
 from nsqa.pipelines.documents.pdf.lines import Cell, Line
 from nsqa.pipelines.documents.tables import is_number, with_one_header
 
-MOST_HEADER_ROWS = 3
+MOST_HEADER_ROWS = 4
+LONGEST_NAME = 50  # of a column
 MOST_COLUMNS = 60
 
 type Span = tuple[float, float]
@@ -37,7 +39,7 @@ def grid_of(lines: list[Line]) -> list[tuple[list[str], list[Line]]]:
     heads = _header_rows(rows)
     for number in range(heads - 1):
         rows[number] = _spread(cells[number], columns, rows[number])
-    header = with_one_header(rows[:heads], heads)[0]
+    header = with_one_header(rows[: heads + 1], heads)[0]
     grid = [(header, [line for band in bands[:heads] for line in band])]
     for row, band in zip(rows[heads:], bands[heads:], strict=True):
         if len(grid) > 1 and _is_wrapped(row, grid[-1][0]):
@@ -72,21 +74,28 @@ def _placed(cells: list[Cell], columns: list[Span]) -> list[str]:
     for text, left, right in cells:
         met = [n for n, (low, high) in enumerate(columns) if left < high and low < right]
         words = text.split()
-        if len(met) > 1 and len(words) == len(met) and len(cells) > 1:  # close set, as one cell
-            pieces = list(zip(met, words, strict=True))
+        if len(met) < 2 or (len(cells) == 1 and len(met) < len(columns)):
+            places = [met[0] if met else _nearest((left + right) / 2, columns)] * len(words)
+        elif len(words) == len(met):  # cells that are set as close as words
+            places = met
         else:
-            pieces = [(met[0] if met else _nearest((left + right) / 2, columns), text)]
-        for number, piece in pieces:
-            row[number] = _joined(row[number], piece)
+            ends = accumulate(len(word) + 1 for word in words)
+            middles = (end - len(word) / 2 - 1 for end, word in zip(ends, words, strict=True))
+            places = [_nearest(left + (right - left) * at / len(text), columns) for at in middles]
+        for place, word in zip(places, words, strict=True):
+            row[place] = f"{row[place]} {word}".lstrip()
     return row
 
 
-def _nearest(middle: float, spans: list[Span]) -> int:
-    return min(range(len(spans)), key=lambda n: abs(sum(spans[n]) / 2 - middle))
+def _nearest(x: float, spans: list[Span]) -> int:
+    distances = [max(low - x, x - high) for low, high in spans]
+    return distances.index(min(distances))
 
 
 def _header_rows(rows: list[list[str]]) -> int:
     """The rows above the first that has figures; without figures, the first."""
+    if max(map(len, rows[0])) > LONGEST_NAME:
+        return 0
     for number, row in enumerate(rows[1 : MOST_HEADER_ROWS + 1], 1):
         if any(map(is_number, row[1:])) and (row[0] or all(rows[number - 1][1:])):
             # A row with only a first cell names the group of rows under it.

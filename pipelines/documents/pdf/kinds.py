@@ -11,7 +11,9 @@ from nsqa.pipelines.documents.pdf.style import Body, is_alike
 LONGEST_HEADING = 160  # characters
 
 _WORD = re.compile(r"(?<![\w\\^])[^\W\d_]{3,}(?![\w(^])")
+_SMALL_WORD = re.compile(r" [a-z]{2,}(?= )")
 _MATHS = re.compile(r"[=∑∏∫≤≥≈∈∝←→]")
+_KEYWORDS = re.compile(r"(?:key ?words|index terms) ?[:.—–]", re.I)
 _NOTE_MARK = re.compile(r"\^|[*∗†‡§¶⋆]|\d{1,2}\.? ?[A-Zh]")
 
 
@@ -61,11 +63,14 @@ def _is_heading(stack: Stack, text: str, body: Body) -> bool:
         return text[0].isupper() or bool(number)
     if not _WORD.search(text) or _MATHS.search(text) or text[-1] in ",;" or text[0].islower():
         return False
+    if _KEYWORDS.match(text) or (not first.is_bold and ": " in text and text[-1] == "."):
+        return False
     if number and (not number[0][0].isalpha() or "." in number[0]):
         is_set_off = is_marked or first.font != body.font or text.isupper()
         is_deep = "." in number[0].rstrip(". ")
         if first.size > 0.85 * body.size and (is_set_off or (is_deep and len(stack.lines) == 1)):
-            return not is_finished(stack.lines[-1]) or text[-1] == "?" or is_marked
+            is_phrase = len(text) < 110 and text.count(",") < 3 and text[-1] not in ".:"
+            return is_phrase or (first.is_bold and is_marked)
         return False
     if not text[0].isalnum() or first.size < 0.88 * body.size:
         return False
@@ -90,7 +95,9 @@ def _is_prose(stack: Stack, text: str, body: Body, has_label: bool) -> bool:
         return False
     if is_alike(stack.size, body.size) and is_at_margin:
         return letters > 0 or is_finished(lines[-1])
-    is_long = len(text) > 25 * len(lines) and (len(lines) > 1 or is_finished(lines[-1]))
+    is_long = len(text) > 25 * len(lines) and (
+        len(lines) > 1 or is_finished(lines[-1]) or len(_SMALL_WORD.findall(sample)) > 5
+    )
     return letters > 0.3 * len(sample) and (is_long or has_label)
 
 
@@ -106,9 +113,17 @@ def _name_footnotes(stacks: list[Stack], body: Body) -> None:
         if stack.kind in ("caption", "heading") or any(_is_over(stack, text) for text in texts):
             continue
         is_marked = _NOTE_MARK.match(first.text) and len(first.cells) < 3 and len(first.text) > 8
-        if is_marked or (marked and _is_over(marked[-1], stack)):
+        is_rest = (
+            first.text[0].islower() and stack.kind == "paragraph" and _is_at_foot(stack, texts)
+        )
+        if is_marked or is_rest or (marked and _is_over(marked[-1], stack)):
             stack.kind = "footnote"
             marked.append(stack)
+
+
+def _is_at_foot(stack: Stack, texts: list[Stack]) -> bool:
+    first = stack.lines[0]
+    return first.y > 0.75 * first.sheet.height and any(_is_over(text, stack) for text in texts)
 
 
 def _is_over(stack: Stack, other: Stack) -> bool:

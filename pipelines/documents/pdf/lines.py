@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
+from nsqa.pipelines.documents.pdf import fonts
 from nsqa.pipelines.documents.pdf.runs import CELL_GAP, Run, Sheet
 from nsqa.pipelines.documents.scripts import lowered, raised
 
@@ -23,7 +23,6 @@ _ODD = re.compile(
 )
 _HYPHENS = dict.fromkeys([0x02, 0x2010, 0x2011, 0xFFFE], "-")
 _SYMBOL_BULLETS = dict.fromkeys([0xF0B7, 0xF0A7], "•")
-_BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|(?-i:BX|CMB\d|[.\-]S?B(?:d|I)?$|TB$)", re.I)
 
 
 class Cell(NamedTuple):
@@ -74,6 +73,7 @@ def _in_drawing_order(runs: Iterable[Run]) -> Iterator[list[Run]]:
                 rise > (0.3 if gap > CELL_GAP * larger else 0.62) * larger
                 or run.left < held[-1].left - 2 * larger
                 or run.right < held[0].left
+                or run.is_inset != held[0].is_inset
                 or larger > 2.5 * min(size, run.size)
             ):
                 yield held
@@ -112,7 +112,11 @@ def _touching(groups: list[list[Run]]) -> list[list[Run]]:
         for group in row[1:]:
             last, first = joined[-1][-1], group[0]
             is_alike = SMALLER < first.size / last.size < 1 / SMALLER
-            if is_alike and first.left - last.right < CELL_GAP * first.size:
+            if (
+                is_alike
+                and first.is_inset == last.is_inset
+                and first.left - last.right < CELL_GAP * first.size
+            ):
                 joined[-1] += group
                 if first.left < last.left:
                     joined[-1].sort(key=attrgetter("left"))
@@ -126,14 +130,16 @@ def line_of(runs: list[Run], sheet: Sheet) -> Line:
     main = runs[0]
     if len(runs) == 1:
         cells, gap = [Cell(_clean(main.text), main.left, main.right)], 0.0
-        text, is_bold = cells[0].text, _is_bold(main.font)
+        text, is_bold = cells[0].text, fonts.is_bold(main.font)
     else:
         main, is_bold = _main_run(runs)
         cells, gap = _cells(runs, main)
         text = " ".join([cell.text for cell in cells])
+        if text.isupper():  # small capitals have the size of their initials
+            main = main._replace(size=max(run.size for run in runs))
     return Line(
         *(text, cells[0].left, cells[-1].right, main.y, main.size, main.font),
-        *(is_bold, _is_bold(runs[0].font), main.is_inset, gap, cells, runs, sheet),
+        *(is_bold, fonts.is_bold(runs[0].font), main.is_inset, gap, cells, runs, sheet),
     )
 
 
@@ -147,7 +153,7 @@ def _main_run(runs: list[Run]) -> tuple[Run, bool]:
         width = (right - left) * (1 if size > SMALLER * largest else 0.3)
         widths[size, font] = widths.get((size, font), 0) + width
         total += width
-        bold += width * _is_bold(font)
+        bold += width * fonts.is_bold(font)
     size, font = max(widths, key=widths.__getitem__)
     alike = [run for run in runs if run.size == size and run.font == font]
     return max(alike, key=lambda run: len(run.text)), bold > 0.85 * total
@@ -200,8 +206,3 @@ def _plain(odd: re.Match[str]) -> str:
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     plain = unicodedata.normalize("NFKC", text)
     return "".join(" " if c.isspace() else c for c in plain if c.isspace() or c.isprintable())
-
-
-@lru_cache(maxsize=1024)
-def _is_bold(font: str) -> bool:
-    return bool(_BOLD.search(font))

@@ -1,11 +1,13 @@
 """The steps from a PDF's bytes to its document."""
 
+import re
 from collections.abc import Sequence
 from contextlib import closing
 
 from nsqa.pipelines.documents.document import Box, Document
 from nsqa.pipelines.documents.outline import Part, assemble
 from nsqa.pipelines.documents.pdf.columns import read_columns
+from nsqa.pipelines.documents.pdf.figures import without_hidden
 from nsqa.pipelines.documents.pdf.floats import with_tables
 from nsqa.pipelines.documents.pdf.flow import run_on, with_entries
 from nsqa.pipelines.documents.pdf.furniture import without_furniture, without_line_numbers
@@ -21,6 +23,7 @@ from nsqa.pipelines.documents.pdf.style import Body, body_of
 from nsqa.pipelines.documents.tables import row_text
 
 ASCENT, DESCENT = 0.85, 0.25  # of a line's box, in font sizes
+_NOTE_NUMBER = re.compile(r"^\^(\d+) ?")
 
 
 def pdf_paper(content: bytes, source: str) -> Document:
@@ -32,6 +35,7 @@ def pdf_paper(content: bytes, source: str) -> Document:
                 sheets.append(draw_lines(without_line_numbers(runs), sheet))
             pictures += [pages] * glyphs.is_picture
             drawn += len(glyphs.places)
+    sheets = without_hidden(sheets)
     body = body_of(sheets)
     sheets = [lines for lines in without_furniture(sheets, body) if lines]
 
@@ -47,13 +51,8 @@ def pdf_paper(content: bytes, source: str) -> Document:
 
 
 def _stacks(sheets: list[list[Line]], body: Body) -> list[Stack]:
-    # Some programs place each whole page as one drawing.
-    inset = sum(len(line.text) * (1 if line.is_inset else -1) for lines in sheets for line in lines)
     stacks = []
     for lines in sheets:
-        if inset > 0:
-            for line in lines:
-                line.is_inset = False
         found = stack_lines(read_columns(lines), body)
         name_kinds(found, body)
         stacks += with_tables(found, body)
@@ -61,6 +60,8 @@ def _stacks(sheets: list[list[Line]], body: Body) -> list[Stack]:
 
 
 def _part(stack: Stack, speller: Speller) -> Part:
+    if stack.kind == "footnote":  # as its mark is written in the text
+        stack.lines[0].text = _NOTE_NUMBER.sub(r"[\1] ", stack.lines[0].text)
     pieces, boxes, start = [], [], 0
     for line, following in zip(stack.lines, [*stack.lines[1:], None], strict=True):
         text, between = speller.joint(line.text, following.text) if following else (line.text, "")

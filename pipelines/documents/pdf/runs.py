@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nsqa.pipelines.documents.pdf.fonts import meaning
 from nsqa.pipelines.documents.pdf.glyphs import Glyphs
 
 CELL_GAP = 0.75  # in font sizes: wider than a space between words
@@ -105,7 +106,15 @@ def _runs(glyphs: Glyphs, chosen: np.ndarray, direction: int, sheet: Sheet) -> l
         (codes[starts - 1] == ord(" ")).tolist(),
         glyphs.are_inset[owners[firsts]].tolist(),
     )
-    return list(map(Run._make, zip(*columns, strict=True)))
+    runs = map(Run._make, zip(*columns, strict=True))
+    return [_symbols(run) if run.font in ("CMEX", "CMSY", "CMMI") else run for run in runs]
+
+
+def _symbols(run: Run) -> Run:
+    """Large operators and roots hang from their baseline, which is above the line's."""
+    text = meaning(run.text, run.font)
+    hangs = run.font == "CMEX" or text == "√"
+    return Run(text, run.left, run.right, run.y + 0.8 * run.size * hangs, *run[4:])
 
 
 def _place_accents(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from nsqa.pipelines.documents import references
 from nsqa.pipelines.documents.document import Kind
-from nsqa.pipelines.documents.marks import CAPTION, SECTION_NUMBER, is_usual_heading
+from nsqa.pipelines.documents.marks import CAPTION, SECTION_NUMBER, is_usual_heading, numbered_level
 from nsqa.pipelines.documents.pdf.columns import LONG, Column
 from nsqa.pipelines.documents.pdf.lines import Line
 from nsqa.pipelines.documents.pdf.style import Body, is_alike
@@ -81,6 +81,8 @@ def _goes_on(stack: Stack, line: Line, following: Line | None, body: Body) -> bo
     is_under = line.left < last.right and last.left < line.right
     if not is_under or step < 0.5 or line.is_inset != last.is_inset:
         return False
+    if _is_in_capitals(stack, line):
+        return True
     if not is_alike(em, last.size) or step > max(body.spacing, 1.15) * 1.22:
         return False
     if (line.gap > WIDE_GAP) != (last.gap > WIDE_GAP) and not _is_labelled(last):
@@ -88,6 +90,16 @@ def _goes_on(stack: Stack, line: Line, following: Line | None, body: Body) -> bo
     if line.text[0].islower() and not is_finished(last) and not ITEM.match(line.text):
         return not (last.is_bold and not line.is_bold and _has_room(stack, line))
     return not (_changes_style(stack, line) or _begins_block(stack, line, following))
+
+
+def _is_in_capitals(stack: Stack, line: Line) -> bool:
+    """Whether a centred caption or heading goes on in small capitals, whose size tells nothing."""
+    last = stack.lines[-1]
+    if not (line.text.isupper() and last.text.isupper()) or line.gap or line.font != last.font:
+        return False
+    is_centred = abs(line.left + line.right - last.left - last.right) < last.size
+    is_near = line.y - last.y < 1.7 * stack.lines[0].size and line.size <= stack.lines[0].size
+    return is_centred and is_near and not CAPTION.match(line.text)
 
 
 def _is_labelled(line: Line) -> bool:
@@ -115,7 +127,8 @@ def _changes_style(stack: Stack, line: Line) -> bool:
     if len(stack.lines) == 1 and is_usual_heading(last.text):
         return True
     if line.font != last.font and len(stack.lines) <= 2 and stack.lines[0].font == last.font:
-        return not is_finished(last) and _has_room(stack, line)
+        is_numbered = numbered_level(stack.lines[0].text) > 1 and last.runs[0].font == last.font
+        return not is_finished(last) and (is_numbered or _has_room(stack, line))
     return last.is_bold and bool(SECTION_NUMBER.match(line.text)) and line.text[0].isdigit()
 
 
