@@ -3,12 +3,9 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from nsqa.pipelines.documents.formats import SUFFIXES
 from nsqa.pipelines.terminal import notice
 
-SUFFIXES = (
-    ".pdf", ".txt", ".text", ".md", ".markdown", ".xml", ".nxml", ".tei", ".html", ".htm",
-    ".xhtml", ".docx",
-)  # fmt: skip
 _UNSEEN = (".", "~$", "__MACOSX")  # hidden files, Word's locks and what macOS adds to archives
 
 

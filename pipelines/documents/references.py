@@ -56,7 +56,7 @@ def with_references(text: str, blocks: Sequence[Block]) -> list[Block]:
 
 
 def _is_entry(text: str, block: Block) -> bool:
-    if block.kind not in _PROSE or block.end - block.start > 1000:
+    if block.kind not in (*_PROSE, "footnote") or block.end - block.start > 1000:
         return False
     entry = text[block.start : block.end]
     is_cited = begins_entry(entry) and _YEAR.search(entry) and _SOURCE.search(entry)

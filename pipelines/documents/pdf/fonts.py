@@ -6,12 +6,14 @@ from functools import lru_cache
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|(?-i:BX|CMB\d|[.\-]S?B[dI]?$|TBI?$)", re.I)
 _ITALIC = re.compile(r"ital|obli|(?-i:TI\d|[.\-]B?It?$)", re.I)
 _DESIGN_SIZE = re.compile(r"\d{1,4}(?=$|-)")
+_BETWEEN_LETTERS = re.compile(r"(?<=[A-Za-z]) (?=[A-Za-z])")
 _LARGE_SYMBOLS = re.compile(r"CMEX|MathExtension|txex|pxex", re.I)
 
 # Without a table of their letters, these fonts give the place of a glyph for its character.
-_OPERATORS = str.maketrans("PXQYRZS[T\\pqrs", "∑∑∏∏∫∫∪∪∩∩√√√√", "|{z}")
-_MEANINGS = {
+SYMBOL_FONTS = {
+    "CMEX": str.maketrans("PXQYRZS[T\\pqrs", "∑∑∏∏∫∫∪∪∩∩√√√√", "|{z}"),
     "CMSY": str.maketrans("0fghijkp128?", "′{}⟨⟩|‖√∞∈∀⊥"),
+    "MSAM": str.maketrans("X", "✓"),
     "CMMI": str.maketrans("`?@", "ℓ⋆∂", "~"),
 }
 
@@ -33,11 +35,11 @@ def face(name: str) -> str:
     name = name.rpartition("+")[2]
     if _LARGE_SYMBOLS.search(name):
         return "CMEX"
-    return _DESIGN_SIZE.sub("", name) if name.startswith(("CM", "LM", "SF")) else name
+    return _DESIGN_SIZE.sub("", name) if name.startswith(("CM", "LM", "SF", "MS")) else name
 
 
 def meaning(text: str, font: str) -> str:
     """What these characters stand for in a font of mathematical symbols."""
-    if font == "CMEX":
-        return text.translate(_OPERATORS)
-    return text.translate(_MEANINGS[font]) if font in _MEANINGS else text
+    if font == "CMMI":  # PDFium takes the room after a slanted letter for a space
+        text = _BETWEEN_LETTERS.sub("", text)
+    return text.translate(SYMBOL_FONTS[font])

@@ -71,10 +71,12 @@ def _columns(rows: list[list[Cell]]) -> list[Span]:
 
 def _placed(cells: list[Cell], columns: list[Span]) -> list[str]:
     row = [""] * len(columns)
+    has_figures = is_number(cells[-1].text)
     for text, left, right in cells:
         met = [n for n, (low, high) in enumerate(columns) if left < high and low < right]
         words = text.split()
-        if len(met) < 2 or (len(cells) == 1 and len(met) < len(columns)):
+        is_name = left < columns[0][1] and text[-1] not in "0123456789%" and has_figures
+        if len(met) < 2 or is_name or (len(cells) == 1 and len(met) < len(columns)):
             places = [met[0] if met else _nearest((left + right) / 2, columns)] * len(words)
         elif len(words) == len(met):  # cells that are set as close as words
             places = met

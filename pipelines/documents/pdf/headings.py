@@ -186,4 +186,6 @@ def _give_levels(headings: list[Stack]) -> None:
         levels[style] = found
         level = max(level, found) if counts[style] > 1 or style in known else level
     for heading in headings:
-        heading.level = heading.level or levels[_style(heading.lines[0])]
+        style = _style(heading.lines[0])
+        # Without a number, a heading lies under the numbered subsections that it looks like.
+        heading.level = heading.level or levels[style] + (known.get(style, 0) > 1)

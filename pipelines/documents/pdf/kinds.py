@@ -1,6 +1,7 @@
 """What each stack on a sheet is, from its words, its style and its place."""
 
 import re
+from itertools import pairwise
 
 from nsqa.pipelines.documents import references
 from nsqa.pipelines.documents.document import Kind
@@ -9,6 +10,7 @@ from nsqa.pipelines.documents.pdf.stacks import BULLET, ITEM, WIDE_GAP, Stack, i
 from nsqa.pipelines.documents.pdf.style import Body, is_alike
 
 LONGEST_HEADING = 160  # characters
+MOST_STACKS = 300  # of a sheet, among which footnotes are sought
 
 _WORD = re.compile(r"(?<![\w\\^])[^\W\d_]{3,}(?![\w(^])")
 _SMALL_WORD = re.compile(r" [a-z]{2,}(?= )")
@@ -103,9 +105,11 @@ def _is_prose(stack: Stack, text: str, body: Body, has_label: bool) -> bool:
 
 def _name_footnotes(stacks: list[Stack], body: Body) -> None:
     """Small print at the foot of a column, from the first mark on."""
-    texts = [stack for stack in stacks if stack.kind == "heading" or is_body(stack, body)]
+    texts = [
+        stack for stack in stacks[-MOST_STACKS:] if stack.kind == "heading" or is_body(stack, body)
+    ]
     marked: list[Stack] = []
-    for stack in stacks[-40:] if len(stacks) > 400 else stacks:
+    for before, stack in pairwise(stacks[-MOST_STACKS:]):
         first = stack.lines[0]
         is_small = stack.size < 0.95 * body.size or first.text[0] == "^"
         if not is_small or first.y < 0.5 * first.sheet.height or first.is_inset:

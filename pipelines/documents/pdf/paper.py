@@ -23,6 +23,7 @@ from nsqa.pipelines.documents.pdf.style import Body, body_of
 from nsqa.pipelines.documents.tables import row_text
 
 ASCENT, DESCENT = 0.85, 0.25  # of a line's box, in font sizes
+_MEANING = re.compile(r"[^\W\d]|[=≤≥]")
 _NOTE_NUMBER = re.compile(r"^\^(\d+) ?")
 
 
@@ -47,6 +48,8 @@ def pdf_paper(content: bytes, source: str) -> Document:
     stacks = run_on(with_entries(with_outline(_stacks(sheets, body), body)), body)
     speller = Speller(texts)
     parts = [_table(stack) if stack.grid else _part(stack, speller) for stack in stacks]
+    # The numbers on a figure's axes say nothing without it.
+    parts = [part for part in parts if part.kind != "other" or _MEANING.search(part.text)]
     return assemble(source, parts)._replace(warning=warning)
 
 

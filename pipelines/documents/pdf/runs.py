@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nsqa.pipelines.documents.pdf.fonts import meaning
+from nsqa.pipelines.documents.pdf.fonts import SYMBOL_FONTS, meaning
 from nsqa.pipelines.documents.pdf.glyphs import Glyphs
 
 CELL_GAP = 0.75  # in font sizes: wider than a space between words
@@ -107,7 +107,7 @@ def _runs(glyphs: Glyphs, chosen: np.ndarray, direction: int, sheet: Sheet) -> l
         glyphs.are_inset[owners[firsts]].tolist(),
     )
     runs = map(Run._make, zip(*columns, strict=True))
-    return [_symbols(run) if run.font in ("CMEX", "CMSY", "CMMI") else run for run in runs]
+    return [_symbols(run) if run.font in SYMBOL_FONTS else run for run in runs]
 
 
 def _symbols(run: Run) -> Run:

@@ -54,6 +54,9 @@ def stack_lines(columns: list[Column], body: Body) -> list[Stack]:
     stacks: list[Stack] = []
     for column in columns:
         lines = column.lines
+        for line in lines:
+            if line.gap > WIDE_GAP and _is_loose(line, *margins[column.low, column.high], body):
+                line.gap = WIDE_GAP
         for line, following in zip(lines, [*lines[1:], None], strict=True):
             if stacks and _goes_on(stacks[-1], line, following, body):
                 stacks[-1].lines.append(line)
@@ -73,6 +76,13 @@ def _margins(columns: list[Column]) -> dict[tuple[float, float], tuple[float, fl
         lefts, rights = sorted([line.left for line in long]), sorted([line.right for line in long])
         margins[gutters] = lefts[len(long) // 6], rights[-1 - len(long) // 6]
     return margins
+
+
+def _is_loose(line: Line, left: float, right: float, body: Body) -> bool:
+    """Whether a line's gaps are only there to justify its few words."""
+    fills = line.left < left + 2.5 * line.size and abs(line.right - right) < 1.5
+    has_words = all(any(map(str.isalpha, cell.text)) for cell in line.cells[1:])
+    return fills and has_words and line.gap < 2 * WIDE_GAP and is_alike(line.size, body.size)
 
 
 def _goes_on(stack: Stack, line: Line, following: Line | None, body: Body) -> bool:

@@ -1,0 +1,1 @@
+"""JATS, TEI, HTML and DOCX, into the same blocks as a PDF."""
