@@ -56,11 +56,10 @@ def _name(text: str, block: Block) -> str:
 def _in_sections(text: str, blocks: Sequence[Block]) -> Iterator[Block]:
     above: dict[int, str] = {}
     section = ""
-    top = min((block.level for block in blocks if block.level), default=1)
     for block in blocks:
         if block.kind == "heading":
-            block = block._replace(level=block.level - top + 1)
             above = {level: name for level, name in above.items() if level < block.level}
             above[block.level] = _name(text, block)[:LONGEST_HEADING]
             section = " > ".join(above.values())
+            block = block._replace(level=len(above))  # no level is skipped
         yield block._replace(section=section)

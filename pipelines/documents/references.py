@@ -9,7 +9,8 @@ from nsqa.pipelines.documents.document import Block
 FEWEST_ENTRIES = 3  # of a list that has no heading
 
 HEADING = re.compile(
-    r"(?:[\dIVX]{1,4}\.?\s+)?(?:(?:supplementary|additional|selected|cited|list of)\s+)?"
+    r"(?:[\dIVX]{1,4}\.?\s+)?(?:(?:supplementary|additional|selected|cited|list of"
+    r"|bibliographic(?:al)?)\s+)?"
     r"(?:references?(?: list| cited| and notes)?|notes and references|bibliography"
     r"|(?:literature|works|sources) cited|literature?)\s*[:.]?",
     re.I,

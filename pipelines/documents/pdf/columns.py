@@ -22,14 +22,14 @@ class Column(NamedTuple):
     high: float
 
 
-def read_columns(lines: list[Line]) -> list[Column]:
-    """The columns of a sheet whose lines are sorted from the top."""
+def read_columns(lines: list[Line], size: float) -> list[Column]:
+    """The columns of a sheet whose lines are sorted from the top. `size` is the running text's."""
     for _ in range(MOST_CUTS):
         if (gutter := _gutter_in_lines(lines)) is None:
             break
         lines = [piece for line in lines for piece in _cut(line, gutter)]
         lines.sort(key=attrgetter("y", "left"))
-    return list(_columns(Column(lines, -inf, inf), MOST_CUTS))
+    return list(_columns(Column(lines, -inf, inf), MOST_CUTS, size))
 
 
 def _gutter_in_lines(lines: list[Line]) -> float | None:
@@ -61,9 +61,11 @@ def _cut(line: Line, gutter: float) -> list[Line]:
     return [piece for runs in sides if runs and (piece := line_of(runs, line.sheet)).text]
 
 
-def _columns(column: Column, cuts: int) -> Iterator[Column]:
+def _columns(column: Column, cuts: int, size: float) -> Iterator[Column]:
     lines, low, high = column
-    if not cuts or (gutter := _gutter(lines)) is None:
+    # The running text decides, or a wide table's columns would.
+    text = [line for line in lines if line.size == size and line.gap < 2]
+    if not cuts or (gutter := _gutter(text) or _gutter(lines)) is None:
         if lines:
             yield column
         return
@@ -71,17 +73,18 @@ def _columns(column: Column, cuts: int) -> Iterator[Column]:
         left = [line for line in band if line.left < gutter]
         right = [line for line in band if line.left >= gutter]
         if is_spanning:
-            yield from _columns(Column(band, low, high), cuts - 1)
+            yield from _columns(Column(band, low, high), cuts - 1, size)
             continue
-        above = _above(left, right) if band[0] is not lines[0] or cuts == MOST_CUTS else 0
-        yield from _columns(Column(right[:above], gutter, high), cuts - 1)
-        yield from _columns(Column(left, low, gutter), cuts - 1)
-        yield from _columns(Column(right[above:], gutter, high), cuts - 1)
+        own = len(left) - (band[-1] is not lines[-1] and _leads_on(left, right))
+        yield from _columns(Column(left[:own], low, gutter), cuts - 1, size)
+        yield from _columns(Column(right, gutter, high), cuts - 1, size)
+        yield from _columns(Column(left[own:], low, high), 0, size)
 
 
-def _above(left: list[Line], right: list[Line]) -> int:
-    """How many lines on the right are a head of the page: all, if they end before the left begins."""
-    return len(right) if left and right and right[-1].y < left[0].y and len(right) < 3 else 0
+def _leads_on(left: list[Line], right: list[Line]) -> bool:
+    """Whether the last line on the left stands apart, as a heading for the wide text under it."""
+    above = [line.y for line in (*left[-2:-1], *right[-1:])]
+    return bool(left and right) and left[-1].y > max(above) + 2 * left[-1].size
 
 
 def _bands(lines: list[Line], gutter: float) -> Iterator[tuple[bool, list[Line]]]:

@@ -6,7 +6,7 @@ from nsqa.pipelines.documents.marks import CAPTION, SECTION_NUMBER
 from nsqa.pipelines.documents.pdf.grids import bands_of, grid_of
 from nsqa.pipelines.documents.pdf.kinds import is_body
 from nsqa.pipelines.documents.pdf.lines import Line
-from nsqa.pipelines.documents.pdf.stacks import Stack, is_finished
+from nsqa.pipelines.documents.pdf.stacks import WIDE_GAP, Stack, is_finished
 from nsqa.pipelines.documents.pdf.style import Body
 from nsqa.pipelines.documents.tables import is_number
 
@@ -57,33 +57,40 @@ def _beside(caption: Stack, stacks: list[Stack], direction: int, body: Body) -> 
     for stack in sorted(beyond, key=lambda stack: direction * stack.lines[near].y):
         reach = REACH * body.size * (1 if pieces else 1.5)
         is_beside_row = direction * stack.lines[near].y <= edge + 1
-        if direction * stack.lines[near].y - edge > reach or (
-            not is_beside_row and _ends_table(stack, body, len(pieces))
-        ):
+        if direction * stack.lines[near].y - edge > reach or _is_text(stack, body):
+            break
+        if not is_beside_row and _ends_table(stack, body, pieces):
             break
         pieces.append(stack)
         edge = max(edge, direction * stack.lines[far].y)
     return pieces
 
 
-def _ends_table(stack: Stack, body: Body, pieces: int) -> bool:
+def _is_text(stack: Stack, body: Body) -> bool:
+    """Whether a stack is running text beyond doubt: justified lines in the main size."""
+    first = stack.lines[0]
+    fills = first.left < stack.left + 2 * first.size and abs(first.right - stack.right) < first.size
+    is_even = len(stack.lines) > 1 and all(line.gap <= WIDE_GAP for line in stack.lines)
+    return is_body(stack, body) and fills and is_even and not all(line.gap for line in stack.lines)
+
+
+def _ends_table(stack: Stack, body: Body, pieces: list[Stack]) -> bool:
     first = stack.lines[0]
     if stack.kind == "heading":
         return bool(SECTION_NUMBER.match(first.text)) or first.size > 1.05 * body.size
-    if stack.kind not in ("paragraph", "list_item", "footnote"):
-        return stack.kind == "caption"
-    if first.gap > 1.6 or (len(stack.lines) == 1 and len(first.cells) > 2):
+    if stack.kind == "caption":
+        return True
+    if first.gap > WIDE_GAP or len(first.cells) > 2:
+        return False
+    column = pieces[0].column if pieces else stack.column
+    if first.left < column.low - 3 * first.size:  # it spans more than the table's column
+        return True
+    if stack.kind == "other":
         return False
     fills = first.right - first.left > 0.85 * (stack.right - stack.left)
-    is_at_margin = first.left < stack.left + 2 * first.size
-    if is_body(stack, body):
-        return is_at_margin and (fills or is_finished(stack.lines[-1]))
-    return (
-        pieces > 0
-        and is_at_margin
-        and (fills or is_finished(stack.lines[-1]))
-        and first.left < stack.left + 2
-    )
+    indent = (first.left - stack.left) / first.size
+    is_at_margin = indent < 2 if is_body(stack, body) else indent < 0.2 and bool(pieces)
+    return is_at_margin and (fills or is_finished(stack.lines[-1]))
 
 
 def _lines(pieces: list[Stack]) -> list[Line]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
 from nsqa.pipelines.documents import references
 from nsqa.pipelines.documents.marks import is_usual_heading
@@ -11,36 +12,54 @@ from nsqa.pipelines.documents.pdf.stacks import INDENT, Stack, is_finished
 from nsqa.pipelines.documents.pdf.style import Body, is_alike
 
 FARTHEST = 4  # pages of floats that a paragraph may leap
+MOST_OPEN = 5  # paragraphs
 _TEXT = ("paragraph", "list_item")
+
+
+class _End(NamedTuple):
+    """A paragraph that may go on."""
+
+    whole: Stack
+    piece: Stack  # its last
+    is_passed: bool = False  # a heading or other text has come since
 
 
 def run_on(stacks: list[Stack], body: Body) -> list[Stack]:
     """The stacks, with each paragraph whole. What interrupted it comes after it."""
     kept: list[Stack] = []
-    ends: list[tuple[Stack, Stack]] = []  # in each size: a paragraph, and its last piece
-    headed: set[Stack] = set()  # paragraphs that a heading or a formula has followed
+    ends: list[_End] = []  # the latest last
     for stack in stacks:
         if stack.kind in _TEXT:
-            for paragraph, piece in ends:
-                if _goes_on(piece, stack, paragraph in headed, kept[-1] is paragraph, body):
-                    lines = stack.lines
-                    stack = replace(stack, lines=lines[:])
-                    paragraph.lines += lines
-                    break
+            fitting = [end for end in ends if _goes_on(end, stack, kept[-1] is end.whole, body)]
+            # A line that was cut short by the column's foot has the best claim.
+            end = max(reversed(fitting), key=lambda end: _is_cut_off(end.piece), default=None)
+            piece = replace(stack, lines=stack.lines[:])
+            if end:
+                end.whole.lines += stack.lines
             else:
-                kept.append(paragraph := stack)
-            ends = [end for end in ends[-5:] if not is_alike(end[1].size, stack.size)]
-            ends.append((paragraph, stack))
+                kept.append(stack)
+            ends = [
+                old._replace(is_passed=old.is_passed or is_alike(old.piece.size, stack.size))
+                for old in ends
+                if old is not end
+                and (_is_cut_off(old.piece) or not is_alike(old.piece.size, stack.size))
+            ][-MOST_OPEN:]
+            ends.append(_End(end.whole if end else stack, piece))
             continue
         if stack.kind in ("heading", "reference"):
-            headed.update(paragraph for paragraph, _ in ends)
+            ends = [end._replace(is_passed=True) for end in ends]
         elif stack.kind == "other":
-            ends = [end for end in ends if not _is_displayed(stack, end[1], body)]
+            ends = [end for end in ends if not _is_displayed(stack, end.piece, body)]
             if kept and _is_same_heap(kept[-1], stack):
                 kept[-1].lines += stack.lines
                 continue
         kept.append(stack)
     return kept
+
+
+def _is_cut_off(piece: Stack) -> bool:
+    last = piece.lines[-1]
+    return last.y > 0.7 * last.sheet.height and not is_finished(last) and _is_full(piece)
 
 
 def _is_same_heap(heap: Stack, stack: Stack) -> bool:
@@ -55,7 +74,8 @@ def _is_displayed(formula: Stack, piece: Stack, body: Body) -> bool:
     """Whether a formula stands right under a paragraph, as a part of its sentence."""
     line, last = formula.lines[0], piece.lines[-1]
     is_under = line.sheet is last.sheet and 0 < line.y - last.y < 3.5 * body.size
-    return is_under and formula.column is piece.column and not _is_full(piece) and not line.is_inset
+    is_led_to = not _is_full(piece) or last.text[-1] == ":" or "=" in formula.text
+    return is_under and formula.column is piece.column and is_led_to and not line.is_inset
 
 
 def _is_full(piece: Stack) -> bool:
@@ -64,30 +84,46 @@ def _is_full(piece: Stack) -> bool:
     return right - last.right < 0.2 * (right - piece.left)
 
 
-def _goes_on(piece: Stack, stack: Stack, is_headed: bool, is_next: bool, body: Body) -> bool:
-    last, first = piece.lines[-1], stack.lines[0]
+def _goes_on(end: _End, stack: Stack, is_next: bool, body: Body) -> bool:
+    piece, last, first = end.piece, end.piece.lines[-1], stack.lines[0]
     if not is_alike(piece.size, stack.size) or first.sheet.page - last.sheet.page > FARTHEST:
         return False
-    is_under = first.sheet is last.sheet and first.y > last.y and first.left < last.right
-    is_close = is_under and is_next and first.y - last.y < 2.2 * body.spacing * first.size
+    step = (first.y - last.y) / (body.spacing * first.size)
+    is_under = first.sheet is last.sheet and step > 0 and first.left < last.right
+    is_close = is_under and is_next and step < 2.2
     if stack.kind == "list_item" and (is_finished(last) or is_close or piece.kind == "list_item"):
         return False
+    is_main = is_next or is_alike(first.size, body.size)
     if first.text[0].islower():
-        if not is_alike(first.size, body.size) and not is_next:
-            return not (is_finished(last) or is_headed) and _is_full(piece)
-        return not is_finished(last) or (not is_headed and not is_close and _is_full(piece))
-    if is_headed or not _is_full(piece) or (first.begins_bold and not last.is_bold):
-        return False
-    if not is_next and not is_alike(first.size, body.size):
+        if is_finished(last):  # after an abbreviation
+            return (
+                is_main and not (end.is_passed or is_close or first.begins_bold) and _is_full(piece)
+            )
+        if end.is_passed or not is_main:
+            return _is_full(piece) and is_main >= end.is_passed and not _is_inside(stack)
+        return is_close or (_is_full(piece) and not _is_inside(stack)) or piece.kind != "paragraph"
+    if end.is_passed or not is_main or not _is_full(piece) or first.begins_bold > last.is_bold:
         return False
     margin = stack.lines[1].left if len(stack.lines) > 1 else stack.left
-    is_indented = first.left - margin > INDENT * first.size and piece.kind == "paragraph"
+    if piece.kind == "paragraph" and (
+        first.left - margin > INDENT * first.size or _is_inside(stack)
+    ):
+        return False
     if not is_finished(last):
-        is_tight = first.y - last.y < 1.5 * body.spacing * first.size
-        return not is_indented and (not is_close or is_tight)
+        return not is_close or step < 1.5
     # A sentence ends with the column. Only a justified line shows that the paragraph does not.
     above = piece.lines[-2].right if len(piece.lines) > 1 else piece.right
-    return not is_close and not is_indented and abs(above - last.right) < 0.3 * last.size
+    return not is_close and abs(above - last.right) < 0.3 * last.size
+
+
+def _is_inside(stack: Stack) -> bool:
+    """Whether text touches neither margin, as that in a framed example does."""
+    first = stack.lines[0]
+    return (
+        first.left > stack.left + 3
+        and first.right < stack.right - 3 * first.size
+        and not is_finished(first)
+    )
 
 
 def with_entries(stacks: list[Stack]) -> list[Stack]:

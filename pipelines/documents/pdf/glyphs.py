@@ -13,10 +13,12 @@ from pypdfium2 import raw
 
 from nsqa.errors import NsqaError
 from nsqa.pipelines.documents.outline import check_length
+from nsqa.pipelines.documents.pdf.accents import IS_ACCENT
 from nsqa.pipelines.documents.pdf.fonts import face
 
 MOST_PAGES = 5000
 MOST_GLYPHS = 200_000  # of a page; dense print has a tenth of it
+STAMP = 400  # characters, at most, that an archive prints on a scan
 _PDFIUM = Lock()  # it is not thread-safe
 
 
@@ -39,7 +41,7 @@ class Glyphs(NamedTuple):
     """A page's characters in the order of drawing. One text object is in one font on one line."""
 
     codes: np.ndarray  # of all characters, white space too
-    places: np.ndarray  # [G] where the visible ones are in `codes`
+    places: np.ndarray  # [G] where in `codes` the glyphs are: all, or the ends of each word
     boxes: np.ndarray  # [G, 4] left, top, right, bottom, in points from the top left
     owners: np.ndarray  # [G] the number of each one's text object
     origins: np.ndarray  # [O, 2]
@@ -50,6 +52,7 @@ class Glyphs(NamedTuple):
     width: float
     height: float
     rotation: int  # clockwise quarter turns with which the page is shown
+    count: int  # of the visible characters
     is_picture: bool  # little text, on images that cover the page
 
 
@@ -94,19 +97,19 @@ class _Slots:
 def _glyphs(page: Any, text: Any, slots: _Slots) -> Glyphs:
     handle = ctypes.byref(text.raw.contents)
     codes = _codes(text, handle)
-    places = np.flatnonzero((codes != 32) & (codes != 10) & (codes != 13) & (codes != 160))
+    is_visible = (codes != 32) & (codes != 10) & (codes != 13) & (codes != 160)
+    places, addresses = _telling(codes, is_visible, handle)
     asked = places.tolist()
     left, bottom, right, top = page.get_bbox()
     boxes = slots.ask(_BOX, handle, asked)[:, :4] * (1, -1, 1, -1) + (-left, top, -left, top)
 
-    addresses = np.fromiter(map(_OWNER, repeat(handle), asked), np.uint64, len(asked))
     is_first = np.ones(len(asked), bool)
     is_first[1:] = addresses[1:] != addresses[:-1]
     firsts, objects = places[is_first].tolist(), addresses[is_first].tolist()
     a, b, c, d, x, y = slots.ask(_MATRIX, handle, firsts).T
     sizes = np.fromiter(map(_SIZE, repeat(handle), firsts), float, len(firsts))
-    count = raw.FPDFPage_CountObjects(page)
-    on_page = set(map(_OBJECT, repeat(ctypes.byref(page.raw.contents)), range(count)))
+    numbers = range(raw.FPDFPage_CountObjects(page))
+    on_page = set(map(_OBJECT, repeat(ctypes.byref(page.raw.contents)), numbers))
     return Glyphs(
         codes,
         places,
@@ -120,8 +123,27 @@ def _glyphs(page: Any, text: Any, slots: _Slots) -> Glyphs:
         max(right - left, 1),
         max(top - bottom, 1),
         page.get_rotation() // 90,
-        len(asked) < 400 and _is_covered(page),
+        count := int(is_visible.sum()),
+        count < STAMP and _is_covered(page),
     )
+
+
+def _telling(codes: np.ndarray, is_visible: np.ndarray, handle: Any) -> tuple[np.ndarray, ...]:
+    """The glyphs whose boxes matter, and their text objects. Of most words, only the ends do."""
+    addresses = np.zeros(len(codes), np.uint64)
+
+    def look_up(is_wanted: np.ndarray) -> None:
+        places = np.flatnonzero(is_wanted).tolist()
+        addresses[is_wanted] = np.fromiter(map(_OWNER, repeat(handle), places), np.uint64)
+
+    padded = np.concatenate([[False], is_visible, [False]])
+    is_first, is_last = is_visible & ~padded[:-2], is_visible & ~padded[2:]
+    look_up(is_end := is_first | is_last)
+    is_mixed = np.append(addresses[is_first] != addresses[is_last], False)
+    if IS_ACCENT.take(codes, mode="clip").any():  # its letter could be any
+        is_mixed[:] = True
+    look_up(is_inner := is_visible & ~is_end & is_mixed[is_first.cumsum() - 1])
+    return np.flatnonzero(is_end | is_inner), addresses[is_end | is_inner]
 
 
 def _codes(text: Any, handle: Any) -> np.ndarray:

@@ -77,7 +77,7 @@ def _title(stacks: list[Stack], body: Body) -> Stack | None:
     ]
     if not candidates or len(stacks) == 1:
         return None
-    return max(candidates, key=lambda s: s.size * min(0.45 + s.text.count(" ") * 0.15, 1))
+    return max(candidates, key=lambda s: s.size * min(0.55 + s.text.count(" ") * 0.2, 1))
 
 
 def _is_phrase(stack: Stack) -> bool:
@@ -100,7 +100,7 @@ def _is_section(stack: Stack) -> bool:
 
 def _opens_text(stack: Stack) -> bool:
     if stack.kind == "heading":
-        return _is_section(stack)
+        return is_usual_heading(stack.text) or stack.text.startswith(("1 ", "1. ", "I. "))
     if stack.kind != "paragraph":
         return False
     words = stack.text.split()

@@ -117,9 +117,7 @@ def _name_footnotes(stacks: list[Stack], body: Body) -> None:
         if stack.kind in ("caption", "heading") or any(_is_over(stack, text) for text in texts):
             continue
         is_marked = _NOTE_MARK.match(first.text) and len(first.cells) < 3 and len(first.text) > 8
-        is_rest = (
-            first.text[0].islower() and stack.kind == "paragraph" and _is_at_foot(stack, texts)
-        )
+        is_rest = stack.kind == "paragraph" and is_body(before, body) and _is_at_foot(stack, texts)
         if is_marked or is_rest or (marked and _is_over(marked[-1], stack)):
             stack.kind = "footnote"
             marked.append(stack)
@@ -127,7 +125,11 @@ def _name_footnotes(stacks: list[Stack], body: Body) -> None:
 
 def _is_at_foot(stack: Stack, texts: list[Stack]) -> bool:
     first = stack.lines[0]
-    return first.y > 0.75 * first.sheet.height and any(_is_over(text, stack) for text in texts)
+    return (
+        first.y > 0.75 * first.sheet.height
+        and len(stack.lines) < 9
+        and any(_is_over(text, stack) for text in texts)
+    )
 
 
 def _is_over(stack: Stack, other: Stack) -> bool:

@@ -57,7 +57,7 @@ def _is_garbled(page: str) -> bool:
     letters = "".join(words)
     if len(words) < FEWEST_WORDS and len(letters) < 200:
         return False
-    if 2 * len(_LATIN.findall(letters)) < len(letters):  # another script, or symbols
+    if len(_LATIN.findall(letters)) < 0.8 * len(letters):  # another script, or symbols
         return 2 * sum(map(str.isalpha, letters)) < len(letters)
     is_lettered = sum(map(str.isalpha, letters)) > 0.6 * len(letters)
     has_vowels = sum(bool(_VOWEL.search(word)) for word in words) > 0.7 * len(words)

@@ -21,6 +21,7 @@ _ODD = re.compile(
     r"[\x00-\x1f\x7f-\xa0\xad\u2000-\u2011\u2028-\u202f\ud800-\uf8ff\ufb00-\ufb06\ufeff-\uffff"
     r"\U0001d400-\U0001d7ff]+"
 )
+_LOOSE_MARK = re.compile(r"(?<=\w\w) \^(\d{1,3})(?= [a-z]|[.,]|$)")
 _HYPHENS = dict.fromkeys([0x02, 0x2010, 0x2011, 0xFFFE], "-")
 _SYMBOL_BULLETS = dict.fromkeys([0xF0B7, 0xF0A7], "•")
 
@@ -50,6 +51,7 @@ class Line:
     cells: list[Cell]
     runs: list[Run]
     sheet: Sheet
+    drawn: int  # where its first character is in the order of drawing
 
 
 def draw_lines(runs: Iterable[Run], sheet: Sheet) -> list[Line]:
@@ -135,11 +137,22 @@ def line_of(runs: list[Run], sheet: Sheet) -> Line:
         main, is_bold = _main_run(runs)
         cells, gap = _cells(runs, main)
         text = " ".join([cell.text for cell in cells])
+        if " ^" in text:  # a note's mark after a stray space
+            text = _LOOSE_MARK.sub(r" [\1]", text)
         if text.isupper():  # small capitals have the size of their initials
             main = main._replace(size=max(run.size for run in runs))
     return Line(
         *(text, cells[0].left, cells[-1].right, main.y, main.size, main.font),
-        *(is_bold, fonts.is_bold(runs[0].font), main.is_inset, gap, cells, runs, sheet),
+        *(
+            is_bold,
+            fonts.is_bold(runs[0].font),
+            main.is_inset,
+            gap,
+            cells,
+            runs,
+            sheet,
+            runs[0].drawn,
+        ),
     )
 
 
@@ -148,7 +161,7 @@ def _main_run(runs: list[Run]) -> tuple[Run, bool]:
     widths: dict[tuple[float, str], float] = {}
     bold = total = 0.0
     largest = max([run.size for run in runs])
-    for _, left, right, _, size, font, _, _ in runs:
+    for _, left, right, _, size, font, _, _, _ in runs:
         # Scripts and small capitals count less.
         width = (right - left) * (1 if size > SMALLER * largest else 0.3)
         widths[size, font] = widths.get((size, font), 0) + width
@@ -156,7 +169,8 @@ def _main_run(runs: list[Run]) -> tuple[Run, bool]:
         bold += width * fonts.is_bold(font)
     size, font = max(widths, key=widths.__getitem__)
     alike = [run for run in runs if run.size == size and run.font == font]
-    return max(alike, key=lambda run: len(run.text)), bold > 0.85 * total
+    ends_plain = not fonts.is_bold(runs[-1].font) and runs[-1].text[-2:].isalpha()
+    return max(alike, key=lambda run: len(run.text)), bold > 0.85 * total and not ends_plain
 
 
 def _cells(runs: list[Run], main: Run) -> tuple[list[Cell], float]:

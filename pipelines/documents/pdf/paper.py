@@ -10,6 +10,7 @@ from nsqa.pipelines.documents.pdf.columns import read_columns
 from nsqa.pipelines.documents.pdf.figures import without_hidden
 from nsqa.pipelines.documents.pdf.floats import with_tables
 from nsqa.pipelines.documents.pdf.flow import run_on, with_entries
+from nsqa.pipelines.documents.pdf.formulas import as_written
 from nsqa.pipelines.documents.pdf.furniture import without_furniture, without_line_numbers
 from nsqa.pipelines.documents.pdf.glyphs import read_glyphs
 from nsqa.pipelines.documents.pdf.headings import with_outline
@@ -35,7 +36,7 @@ def pdf_paper(content: bytes, source: str) -> Document:
             for sheet, runs in page_runs(glyphs, pages):
                 sheets.append(draw_lines(without_line_numbers(runs), sheet))
             pictures += [pages] * glyphs.is_picture
-            drawn += len(glyphs.places)
+            drawn += glyphs.count
     sheets = without_hidden(sheets)
     body = body_of(sheets)
     sheets = [lines for lines in without_furniture(sheets, body) if lines]
@@ -56,7 +57,7 @@ def pdf_paper(content: bytes, source: str) -> Document:
 def _stacks(sheets: list[list[Line]], body: Body) -> list[Stack]:
     stacks = []
     for lines in sheets:
-        found = stack_lines(read_columns(lines), body)
+        found = stack_lines(read_columns(lines, body.size), body)
         name_kinds(found, body)
         stacks += with_tables(found, body)
     return stacks
@@ -65,6 +66,8 @@ def _stacks(sheets: list[list[Line]], body: Body) -> list[Stack]:
 def _part(stack: Stack, speller: Speller) -> Part:
     if stack.kind == "footnote":  # as its mark is written in the text
         stack.lines[0].text = _NOTE_NUMBER.sub(r"[\1] ", stack.lines[0].text)
+    if stack.kind == "other":
+        stack.lines = as_written(stack.lines)
     pieces, boxes, start = [], [], 0
     for line, following in zip(stack.lines, [*stack.lines[1:], None], strict=True):
         text, between = speller.joint(line.text, following.text) if following else (line.text, "")

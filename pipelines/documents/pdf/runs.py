@@ -1,29 +1,17 @@
 """A page's glyphs turned upright, and joined into runs: words in one font that stand together."""
 
-import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from nsqa.pipelines.documents.pdf.accents import place_accents
 from nsqa.pipelines.documents.pdf.fonts import SYMBOL_FONTS, meaning
 from nsqa.pipelines.documents.pdf.glyphs import Glyphs
 
 CELL_GAP = 0.75  # in font sizes: wider than a space between words
 SLANT = 0.08  # in quarter turns: a scan may be askew by this much, a watermark is by more
-SIDEWAYS = 400  # so many turned characters are a table or a text, not labels or a stamp
-
-# TeX draws an accent as a glyph of its own, over the letter.
-_ACCENTS = dict(
-    zip(
-        map(ord, "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛"),
-        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
-        strict=True,
-    )
-)
-_IS_ACCENT = np.isin(np.arange(max(_ACCENTS) + 2), list(_ACCENTS))
-_UNDOTTED = {"ı": "i", "ȷ": "j"}
-_DROPPED = 0
+SIDEWAYS = 200  # so many turned glyphs are a table or a text, not labels or a stamp
 
 
 class Run(NamedTuple):
@@ -37,6 +25,7 @@ class Run(NamedTuple):
     font: str
     is_spaced: bool  # a space was drawn before it
     is_inset: bool
+    drawn: int
 
 
 class Sheet(NamedTuple):
@@ -85,11 +74,12 @@ def _runs(glyphs: Glyphs, chosen: np.ndarray, direction: int, sheet: Sheet) -> l
         sizes = np.where(sizes < 2, 2 * np.median((right - left)[is_unscaled]), sizes)
 
     codes = glyphs.codes.copy()
-    if (kept := _place_accents(codes, places, left, right, y, sizes)) is not None:
+    if (kept := place_accents(codes, places, left, right, y, sizes)) is not None:
         places, owners, left, right, y, sizes = (
             values[kept] for values in (places, owners, left, right, y, sizes)
         )
-    gaps = left[1:] - right[:-1]
+    spaces = np.cumsum(codes <= ord(" "))[places]
+    gaps = np.where(spaces[1:] > spaces[:-1], left[1:] - right[:-1], 0)
     is_break = (owners[1:] != owners[:-1]) | (abs(gaps) > CELL_GAP * sizes[1:]) & (
         (gaps > 0) | (left[1:] < left[:-1] - sizes[1:])
     )
@@ -105,6 +95,7 @@ def _runs(glyphs: Glyphs, chosen: np.ndarray, direction: int, sheet: Sheet) -> l
         [glyphs.fonts[owner] for owner in owners[firsts].tolist()],
         (codes[starts - 1] == ord(" ")).tolist(),
         glyphs.are_inset[owners[firsts]].tolist(),
+        starts.tolist(),
     )
     runs = map(Run._make, zip(*columns, strict=True))
     return [_symbols(run) if run.font in SYMBOL_FONTS else run for run in runs]
@@ -115,44 +106,3 @@ def _symbols(run: Run) -> Run:
     text = meaning(run.text, run.font)
     hangs = run.font == "CMEX" or text == "√"
     return Run(text, run.left, run.right, run.y + 0.8 * run.size * hangs, *run[4:])
-
-
-def _place_accents(
-    codes: np.ndarray,
-    places: np.ndarray,
-    left: np.ndarray,
-    right: np.ndarray,
-    y: np.ndarray,
-    sizes: np.ndarray,
-) -> np.ndarray | None:
-    """Put accents on their letters in `codes`. Gives the glyphs that remain, if there were any."""
-    is_accent = _IS_ACCENT.take(codes[places], mode="clip")
-    if not is_accent.any():
-        return None
-    kept = np.ones(len(places), bool)
-    for accent in np.flatnonzero(is_accent).tolist():
-        near = slice(max(accent - 200, 0), accent + 200)  # PDFium may move it to the line's end
-        middle = (left[accent] + right[accent]) / 2
-        is_under = (left[near] < middle) & (middle < right[near]) & ~is_accent[near]
-        is_under &= abs(y[near] - y[accent]) < 0.5 * sizes[accent]
-        for under in np.flatnonzero(is_under)[:1] + near.start:
-            letter, mark = chr(codes[places[under]]), _ACCENTS[codes[places[accent]]]
-            accented = unicodedata.normalize("NFC", _UNDOTTED.get(letter, letter) + mark)
-            if len(accented) == 1:
-                codes[places[under]], codes[places[accent]] = ord(accented), _DROPPED
-                kept[accent] = False
-                _close_up(codes, places, accent, left, right, sizes[accent])
-    return kept
-
-
-def _close_up(
-    codes: np.ndarray,
-    places: np.ndarray,
-    accent: int,
-    left: np.ndarray,
-    right: np.ndarray,
-    size: float,
-) -> None:
-    """Drop the spaces that PDFium guessed around an accent inside a word."""
-    if 0 < accent < len(places) - 1 and left[accent + 1] - right[accent - 1] < 0.15 * size:
-        codes[places[accent - 1] + 1 : places[accent + 1]] = _DROPPED

@@ -93,7 +93,9 @@ def _goes_on(stack: Stack, line: Line, following: Line | None, body: Body) -> bo
         return False
     if _is_in_capitals(stack, line):
         return True
-    if not is_alike(em, last.size) or step > max(body.spacing, 1.15) * 1.22:
+    # Small print may keep the spacing of the text around it.
+    widest = max(body.spacing, 1.15) * max(1.22, 0 if is_finished(last) else 1.05 * body.size / em)
+    if not is_alike(em, last.size) or step > min(widest, 1.5 * body.spacing):
         return False
     if (line.gap > WIDE_GAP) != (last.gap > WIDE_GAP) and not _is_labelled(last):
         return False
@@ -128,12 +130,12 @@ def _has_room(stack: Stack, line: Line) -> bool:
 def _changes_style(stack: Stack, line: Line) -> bool:
     """Whether a heading begins or ends here."""
     last = stack.lines[-1]
+    if CAPTION.match(stack.lines[0].text) and not line.is_bold:
+        return False
     if line.begins_bold and not last.is_bold and (is_finished(last) or _has_room(stack, line)):
         return True
     if last.is_bold and not line.is_bold:
-        return not CAPTION.match(stack.lines[0].text) and (
-            not line.begins_bold or _has_room(stack, line)
-        )
+        return not line.begins_bold or _has_room(stack, line)
     if len(stack.lines) == 1 and is_usual_heading(last.text):
         return True
     if line.font != last.font and len(stack.lines) <= 2 and stack.lines[0].font == last.font:
@@ -145,7 +147,7 @@ def _changes_style(stack: Stack, line: Line) -> bool:
 def _begins_block(stack: Stack, line: Line, following: Line | None) -> bool:
     first, last, em = stack.lines[0], stack.lines[-1], line.size
     if line.text[0] == "^" and (first.text[0] == "^" or is_finished(last)):
-        return line.text[1:2].isdigit() and (is_finished(last) or _has_room(stack, line))
+        return line.text[1:2].isdigit()
     has_label = BULLET.match(first.text) or ITEM.match(first.text)
     if BULLET.match(line.text) or ITEM.match(line.text):
         is_next = has_label and line.left < first.left + em
