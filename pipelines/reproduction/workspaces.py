@@ -1,7 +1,6 @@
 """A workspace for each of the grid's graphs. They share the user's data sets and vectors."""
 
 import shutil
-from collections import Counter
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -9,21 +8,24 @@ from pathlib import Path
 import numpy as np
 
 from nsqa.errors import NsqaError
-from nsqa.kg.sources.source import EDGES, Source
+from nsqa.kg.stored import merged_sources
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.features.make import make_features
 from nsqa.pipelines.features.shards import Shards
-from nsqa.pipelines.graphs.build import build_graph, graph_inputs, store_graph
+from nsqa.pipelines.graphs.build import build_graph
+from nsqa.pipelines.graphs.store import dump_path, store_graph
 from nsqa.pipelines.training.selection import select
-from nsqa.pipelines.training.settings import Settings
-from nsqa.pipelines.workspace.paths import BENCH, Workspace
+from nsqa.pipelines.training.settings import DataSettings
+from nsqa.pipelines.workspace.paths import NESTED, Workspace
 from nsqa.pipelines.workspace.storage import replacing
 
 
-class Benches:
+class GridWorkspaces:
+    """Builds each graph's workspace when it is first wanted."""
+
     def __init__(self, workspace: Workspace, dump: Path | None) -> None:
         self.workspace, self.folder = workspace, workspace.home / "reproduce"
-        self.dump = dump or graph_inputs(workspace).get("dump")
+        self.dump = dump or dump_path(workspace)
         if not (self.dump and self.dump.exists() and workspace.graph_file.exists()):
             raise NsqaError(
                 "The grid needs the workspace's graph and the dump that it came from. "
@@ -33,35 +35,35 @@ class Benches:
 
     def _with_graph(self, graph: str) -> Workspace:
         (self.folder / graph).mkdir(parents=True, exist_ok=True)
-        (self.folder / graph / BENCH).touch()
-        bench = Workspace(self.folder / graph)
+        (self.folder / graph / NESTED).touch()
+        nested = Workspace(self.folder / graph)
         if graph == "conceptnet":
-            build_graph(bench, self.dump)
+            build_graph(nested, self.dump, fresh=True)
         elif graph == "shuffled":
             # Every term keeps its number of edges, but they lead to random terms.
-            edges = self.with_graph("conceptnet").graph().edges()
+            with self.with_graph("conceptnet").graph() as real:
+                edges = real.edges()
             tails = edges["tail"].take(np.random.default_rng(0).permutation(len(edges)))
-            shuffled = edges.set_column(2, "tail", tails).cast(EDGES)
-            store_graph(bench, [Source(shuffled, Counter())], {})
+            store_graph(nested, merged_sources(edges.set_column(2, "tail", tails)))
         else:
             for name in ("graph_file", "graph_summary"):
-                with replacing(getattr(bench, name)) as partial:
+                with replacing(getattr(nested, name)) as partial:
                     shutil.copyfile(getattr(self.workspace, name), partial)
-        return bench
+        return nested
 
     def shards(self, graph: str, dataset: str, split: str, make: bool) -> Shards | None:
         """Shards that are up to date. Missing or stale ones are made if `make` says so."""
-        bench, variants = self.with_graph(graph), None if graph == "recipe" else 0
+        nested, variants = self.with_graph(graph), None if graph == "recipe" else 0
         with suppress(NsqaError):
-            shards, vectors = Shards.of(bench, dataset, split), Vectors.of(bench)
+            shards, vectors = Shards.of(nested, dataset, split), Vectors.of(nested)
             chosen_with = vectors and vectors.fingerprint if shards.about["variants"] else None
             if shards.about["vectors"] == chosen_with:
                 return shards
         if not make:
             return None
-        make_features(bench, split, dataset, variants)
-        return Shards.of(bench, dataset, split)
+        make_features(nested, split, dataset, variants)
+        return Shards.of(nested, dataset, split)
 
     def _trained_on(self, graph: str, dataset: str) -> str:
         """The fingerprint of the shards, less the questions that other splits hold out."""
-        return select(self.with_graph(graph), Settings(dataset=(dataset,))).fingerprint
+        return select(self.with_graph(graph), DataSettings(dataset=(dataset,))).fingerprint
