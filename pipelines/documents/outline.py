@@ -53,7 +53,7 @@ def _name(text: str, block: Block) -> str:
     return " ".join(text[block.start : block.end].split())
 
 
-def _in_sections(text: str, blocks: Iterable[Block]) -> Iterator[Block]:
+def _in_sections(text: str, blocks: Sequence[Block]) -> Iterator[Block]:
     above: dict[int, str] = {}
     section = ""
     for block in blocks:
@@ -61,4 +61,5 @@ def _in_sections(text: str, blocks: Iterable[Block]) -> Iterator[Block]:
             above = {level: name for level, name in above.items() if level < block.level}
             above[block.level] = _name(text, block)[:LONGEST_HEADING]
             section = " > ".join(above.values())
+            block = block._replace(level=len(above))  # no level is skipped
         yield block._replace(section=section)
