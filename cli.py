@@ -105,7 +105,10 @@ def data() -> None:
 
 
 @data.command("fetch")
-@argument("name", type=Choice(["conceptnet", "scholarlyread", "squad", "glove", "wordnet"], False))
+@argument(
+    "name",
+    type=Choice(["conceptnet", "scholarlyread", "squad", "qasper", "glove", "wordnet"], False),
+)
 @reporting(data_reports.fetched)
 def data_fetch(workspace: Workspace, name: str) -> Any:
     """Download and import a public input: nsqa data fetch scholarlyread"""
@@ -118,12 +121,15 @@ def data_fetch(workspace: Workspace, name: str) -> Any:
 @argument("name")
 @argument("path", type=FILE)
 @once("--split", help="By default what its rows or its name say, or else train.")
+@option(
+    "--negatives", type=IntRange(0, 8), help="Contexts without the answer, for each [0; QASPER 3]."
+)
 @reporting(data_reports.splits)
-def data_add(workspace: Workspace, name: str, path: Path, split: str | None) -> Any:
+def data_add(workspace: Workspace, name: str, path: Path, **options: Any) -> Any:
     """Import questions: nsqa data add squad dev-v1.1.json --split dev"""
     from nsqa.pipelines.datasets.add import add_dataset
 
-    return add_dataset(workspace, name, path, split)
+    return add_dataset(workspace, name, path, **options)
 
 
 @data.command("vectors")
@@ -269,7 +275,9 @@ def setting_options(command: Command) -> Command:
         flag, kind = "--" + name.replace("_", "-"), type(setting.default)
         shown = [preset.get(name, setting.default) for preset in PRESETS.values()]
         defaults = (
-            "" if kind is tuple or "" in shown else " / ".join(dict.fromkeys(map(str, shown)))
+            ""
+            if kind is tuple or "" in shown
+            else " / ".join(map(str, shown[:1] if len(set(shown)) == 1 else shown))
         )
         command = option(
             f"{flag}/--no-{flag[2:]}" if kind is bool else flag,
@@ -292,7 +300,7 @@ def setting_options(command: Command) -> Command:
 def train(workspace: Workspace, run: str | None, **options: Any) -> Any:
     """Train a reader: nsqa train --rule r2 --run second
 
-    Where the presets differ, a default reads [fast / paper].
+    Where the presets differ, a default reads [fast / paper / ask].
     """
     from nsqa.pipelines.training.train import train
 

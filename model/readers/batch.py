@@ -51,6 +51,8 @@ class Reading(NamedTuple):
     end: Tensor  # [B, C]
     plain_scores: Tensor | None = None  # [B, C, Q] attention before the rules
     steered_scores: Tensor | None = None  # [B, C, Q] and after them
+    inside: Tensor | None = None  # [B, C] that a token of a list's span is part of an item
+    yes: Tensor | None = None  # [B] that the answer is yes, not no
 
 
 def rounded(size: int) -> int:

@@ -1,10 +1,13 @@
 """What a reader reads: a question, a context and the links between their tokens."""
 
-from typing import NamedTuple, TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 import numpy as np
 
 FULL_STOP = "."  # ends a sentence; those of abbreviations and numbers are inside their tokens
+
+# What an example's answers are: alternatives, the items of one list, or what shows a yes or a no.
+type Kind = Literal["span", "list", "yes", "no"]
 
 
 class GoldAnswer(TypedDict):
@@ -43,6 +46,15 @@ class Example(NamedTuple):
     question_starts: np.ndarray
     answers: list[GoldAnswer]
     links: Links
+    kind: Kind = "span"
+
+    @property
+    def gold_texts(self) -> list[str]:
+        """The answers that count as right; none if there is no answer."""
+        texts = [answer["text"] for answer in self.answers]
+        if self.kind == "span":
+            return texts
+        return [", ".join(texts) if self.kind == "list" else self.kind]
 
     def offsets(self, first: int, last: int) -> tuple[int, int]:
         """Where a run of context tokens stands in the original text."""

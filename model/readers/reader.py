@@ -55,5 +55,8 @@ class Reader(Protocol):
     def attention(self, example: Example) -> Attention | None:
         """Its attention over the question, if it has a single one to show."""
 
+    def freeze(self) -> None:
+        """Get ready to answer with the weights that are loaded. It cannot be trained after."""
+
     def save_shape(self, folder: Path) -> None:
         """Write any files that it needs, besides settings and weights, to be built again."""

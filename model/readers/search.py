@@ -3,15 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 
 from nsqa.model.readers.batch import Reading, on_device
 from nsqa.model.readers.example import Example
 from nsqa.model.readers.lengths import length_of
 from nsqa.model.readers.reader import Decoding, Reader
-from nsqa.model.readers.spans import Span, best_spans
+from nsqa.model.readers.replies import Reply, agreements, is_polar, items_of
+from nsqa.model.readers.spans import Span, best_spans, presence
 
-CANDIDATES = 16
+CANDIDATES = 16  # spans that are weighed by their length
+LIST_CANDIDATES = 64  # spans that are weighed by their agreement
 TOKENS_AT_ONCE = {"cpu": 4096, "cuda": 65536}
 
 
@@ -29,28 +32,62 @@ def read(reader: Reader, examples: Sequence[Example]) -> Reading:
     return reading
 
 
-def find_spans(
-    reader: Reader, examples: Sequence[Example], count: int = 1, apart: bool = False
-) -> list[list[Span]]:
-    """Each example's best spans over all its windows, the best first."""
+def find_replies(reader: Reader, examples: Sequence[Example], count: int = 1) -> list[list[Reply]]:
+    """Each example's best replies over all its windows, the best first."""
     windows = sorted(
         _Window(end - start, number, start)
         for number, example in enumerate(examples)
         for start, end in reader.batcher.windows(example)
     )
-    found: list[list[Span]] = [[] for _ in examples]
+    found: list[list[tuple[float, Reply]]] = [[] for _ in examples]
     for group in _batches(windows, TOKENS_AT_ONCE[_device(reader).type]):
-        reading = read(reader, [examples[n].window(at, at + size) for size, n, at in group])
-        best = best_spans(reading, reader.decoding.longest_answer, count, apart)
-        for (_, number, at), spans in zip(group, best, strict=True):
-            found[number] += [s._replace(first=s.first + at, last=s.last + at) for s in spans]
-    return [sorted(spans, reverse=True)[:count] for spans in found]
+        parts = [examples[number].window(at, at + size) for size, number, at in group]
+        replies = _replies(read(reader, parts), parts, reader.decoding, count)
+        for window, ranked in zip(group, replies, strict=True):
+            found[window.example] += ranked
+    return [[reply for _, reply in sorted(ranked, reverse=True)[:count]] for ranked in found]
 
 
-def find_answers(reader: Reader, examples: Sequence[Example]) -> list[tuple[int, int]]:
-    """Where each example's answer stands in its context; (0, 0) for none."""
-    found = find_spans(reader, examples, CANDIDATES if reader.decoding.length_shift else 1)
-    return [_choose(*pair, reader.decoding) for pair in zip(examples, found, strict=True)]
+def _replies(
+    reading: Reading, examples: Sequence[Example], decoding: Decoding, count: int
+) -> Iterator[list[tuple[float, Reply]]]:
+    """For each example, replies with the score that ranks them."""
+    has_heads, longest = reading.inside is not None, decoding.longest_answer
+    wanted = LIST_CANDIDATES if has_heads else CANDIDATES if decoding.length_shift else 1
+    likely, odds = best_spans(reading, longest, wanted), presence(reading).tolist()
+    further = best_spans(reading, longest, count, apart=True) if count > 1 else likely
+    for row, (example, spans) in enumerate(zip(examples, likely, strict=True)):
+        if not spans:
+            yield []
+            continue
+        fits = agreements(spans) if has_heads else np.ones(len(spans))
+        ranks = [_shifted(example, span, decoding) for span in spans]
+        best = int(np.argmax(fits if has_heads else ranks))
+        chosen = spans[best]
+        items = [example.offsets(chosen.first, chosen.last)]
+        first = Reply("span", items, spans[0].score, chosen.chance, odds[row], fits.item(best))
+        if reading.inside is not None and reading.yes is not None:
+            if is_polar(example.question):
+                yes = reading.yes[row].item()
+                yield [(max(ranks), first._replace(kind="yes" if yes >= 0 else "no", yes=yes))]
+                continue
+            items = items_of(example, chosen, reading.inside[row].cpu().numpy())
+            first = first._replace(kind="list" if items[1:] else "span", items=items)
+        yield [(max(ranks), first)] + [
+            (
+                s.score,
+                Reply("span", [example.offsets(s.first, s.last)], s.score, s.chance, odds[row], 0),
+            )
+            for s in further[row][:count]
+            if count > 1 and (s.last < chosen.first or chosen.last < s.first)
+        ]
+
+
+def _shifted(example: Example, span: Span, decoding: Decoding) -> float:
+    if not decoding.length_shift:
+        return span.score
+    text = example.context[slice(*example.offsets(span.first, span.last))]
+    return span.score + decoding.length_shift[length_of(text)]
 
 
 def _device(reader: Reader) -> torch.device:
@@ -69,14 +106,3 @@ def _batches(windows: list[_Window], tokens: int) -> Iterator[list[_Window]]:
         ):
             group.append(windows.pop())
         yield group
-
-
-def _choose(example: Example, spans: list[Span], decoding: Decoding) -> tuple[int, int]:
-    def shifted(span: Span) -> float:
-        text = example.context[slice(*example.offsets(span.first, span.last))]
-        return span.score + decoding.length_shift[length_of(text)]
-
-    if not spans or (decoding.abstains and spans[0].score < 0):
-        return 0, 0
-    best = max(spans, key=shifted) if decoding.length_shift else spans[0]
-    return example.offsets(best.first, best.last)

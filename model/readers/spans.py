@@ -22,6 +22,14 @@ class Span(NamedTuple):
     chance: float  # among the window's spans and no answer
 
 
+class Targets(NamedTuple):
+    """What a batch should give. -1 stands where there is nothing to learn."""
+
+    spans: Tensor  # [B, 2] first and last token
+    inside: Tensor  # [B, C] within the span, 1 for an item's token and 0 between items
+    yes: Tensor  # [B, 1] 1 for yes and 0 for no
+
+
 def windows(costs: np.ndarray, room: int) -> Iterator[tuple[int, int]]:
     """Runs of tokens that each cost at most `room`, overlap by a third and leave no token out."""
     totals = np.concatenate(([0], np.cumsum(costs)))
@@ -41,6 +49,23 @@ def _with_no_answer(reading: Reading) -> Tensor:
 def span_loss(reading: Reading, targets: Tensor) -> Tensor:
     """[B] negative log likelihoods of targets [B, 2], which may be NO_ANSWER."""
     return F.cross_entropy(_with_no_answer(reading), targets + 1, reduction="none").sum(-1)
+
+
+def answer_loss(reading: Reading, targets: Targets) -> Tensor:
+    """[B] the loss of the span and, for a reader with those heads, of its items and its verdict."""
+    loss = span_loss(reading, targets.spans)
+    if reading.inside is None or reading.yes is None:
+        return loss
+    for logits, wanted in ((reading.inside, targets.inside), (reading.yes[:, None], targets.yes)):
+        known = wanted >= 0
+        each = F.binary_cross_entropy_with_logits(logits, wanted, known.float(), reduction="none")
+        loss = loss + each.sum(1) / known.sum(1).clamp(min=1).sqrt()
+    return loss
+
+
+def presence(reading: Reading) -> Tensor:
+    """[B] the log odds that an example has any answer."""
+    return (reading.start.float().logsumexp(1) + reading.end.float().logsumexp(1)) / 2
 
 
 def best_spans(

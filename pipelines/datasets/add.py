@@ -1,7 +1,7 @@
 """Importing a file of questions into a workspace."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from functools import lru_cache
 from pathlib import Path
@@ -9,7 +9,9 @@ from pathlib import Path
 from nsqa.errors import NsqaError
 from nsqa.pipelines.datasets import scholarlyread
 from nsqa.pipelines.datasets.formats import read_questions
+from nsqa.pipelines.datasets.negatives import with_negatives
 from nsqa.pipelines.datasets.offsets import locate
+from nsqa.pipelines.datasets.qasper import is_qasper, read_qasper
 from nsqa.pipelines.datasets.questions import (
     LONGEST_QUESTION,
     NOT_FOUND,
@@ -17,29 +19,45 @@ from nsqa.pipelines.datasets.questions import (
     text_key,
     with_distinct_ids,
 )
-from nsqa.pipelines.datasets.split_names import Entries, by_split
+from nsqa.pipelines.datasets.split_names import Entries, by_split, split_in_name
 from nsqa.pipelines.datasets.store import IdsByReason, Split, StoredQuestion, write_split
 from nsqa.pipelines.workspace.manifests import SplitManifest
 from nsqa.pipelines.workspace.paths import TRAIN, Workspace
 from nsqa.pipelines.workspace.storage import hash64, locked, replacing
 
 LONGEST_CONTEXT = 2_000_000
+PAPER_NEGATIVES = 3
 
 
 def add_dataset(
-    workspace: Workspace, name: str, path: Path, split: str | None = None
+    workspace: Workspace,
+    name: str,
+    path: Path,
+    split: str | None = None,
+    negatives: int | None = None,
 ) -> dict[str, SplitManifest]:
     """Import a file as one split or, if it holds several, as those; describe each."""
-    is_archive = scholarlyread.is_archive(path)
+    splits: dict[str, Entries]
+    if is_archive := scholarlyread.is_archive(path):
+        splits = {**scholarlyread.read_archive(path)}
+    elif is_qasper(path):
+        from nsqa.pipelines.datasets.paper_rows import paper_rows
+
+        files, count = read_qasper(path), PAPER_NEGATIVES if negatives is None else negatives
+        is_archive, negatives = path.name not in files, 0
+        splits = {
+            (None if is_archive else split) or split_in_name(file): paper_rows(papers, count)
+            for file, papers in files.items()
+        }
+    else:
+        splits = by_split(read_questions(path), path, split)
     if is_archive and split:
-        raise NsqaError("The ScholarlyRead archive has its own three splits. Leave out --split.")
-    splits: dict[str, Entries] = (
-        {**scholarlyread.read_archive(path)}
-        if is_archive
-        else by_split(read_questions(path), path, split)
-    )
+        raise NsqaError(f"{path} has its own splits. Leave out --split.")
+    if negatives:
+        splits = {key: with_negatives(entries, negatives) for key, entries in splits.items()}
+
     # Checked under the lock, or two commands could both find the place free.
-    with locked(workspace.split_file(name, TRAIN).parent), ExitStack() as stack:
+    with locked(workspace.split_file(name, TRAIN).parent):
         for taken in (s for s in splits if not split and workspace.split_file(name, s).exists()):
             source = Split(workspace, name, taken).about["source"]
             if not (is_archive and source == path.name):
@@ -47,12 +65,20 @@ def add_dataset(
                 raise NsqaError(
                     f"{name} already has a {taken} split, from {source}. {how} another name."
                 )
-        result = {}
+        return store_splits(workspace, name, splits, path)
+
+
+def store_splits(
+    workspace: Workspace, name: str, splits: Mapping[str, Entries], source: Path
+) -> dict[str, SplitManifest]:
+    """Write all of these splits or none, in place of any of the same names."""
+    result = {}
+    with ExitStack() as stack:
         for split, entries in splits.items():
             target = stack.enter_context(replacing(workspace.split_file(name, split)))
             notes: tuple[IdsByReason, IdsByReason] = defaultdict(list), defaultdict(list)
-            result[split] = write_split(target, _checked(entries, *notes), path, *notes)
-        return result
+            result[split] = write_split(target, _checked(entries, *notes), source, *notes)
+    return result
 
 
 def _checked(
@@ -89,4 +115,6 @@ def _checked(
             context=context,
             question=question,
             answers=[{"text": answer.text, "start": answer.start} for answer in answers],
+            kind=entry.kind,
+            paper=entry.paper,
         )

@@ -8,6 +8,7 @@ from nsqa.pipelines.workspace.manifests import GraphSummary, SplitManifest, Vect
 from nsqa.pipelines.workspace.paths import Workspace
 
 _SQUAD = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
+_QASPER = "https://qasper-dataset.s3.us-west-2.amazonaws.com"
 DOWNLOADS = {
     "conceptnet": Download(
         "https://s3.amazonaws.com/conceptnet/downloads/2019/edges/conceptnet-assertions-5.7.0.csv.gz",
@@ -29,6 +30,16 @@ DOWNLOADS = {
         f"{_SQUAD}/dev-v1.1.json",
         "95aa6a52d5d6a735563366753ca50492a658031da74f301ac5238b03966972c9",
         "nsqa data add squad {} --split dev",
+    ),
+    "qasper": Download(
+        f"{_QASPER}/qasper-train-dev-v0.3.tgz",
+        "a28fdf966db827bcee3d873107d6b6669864fb7ca8fbf73a192f5e39191bdb5a",
+        "nsqa data add qasper {}",
+    ),
+    "qasper-test": Download(
+        f"{_QASPER}/qasper-test-and-evaluator-v0.3.tgz",
+        "72a52a41193e2838b8074f80ac074b94f956b84886c36a61c58a7df4171bdd72",
+        "nsqa data add qasper {}",
     ),
     "glove": Download(
         "https://downloads.cs.stanford.edu/nlp/data/glove.840B.300d.zip",
@@ -52,11 +63,11 @@ def fetch(
     if name == "glove":
         from nsqa.pipelines.datasets.vector_import import import_vectors
 
-        return import_vectors(workspace, str(_get(workspace, name)))
+        return import_vectors(workspace, str(downloaded(workspace, name)))
     if name in ("conceptnet", "wordnet"):
         from nsqa.pipelines.graphs.build import build_graph
 
-        path = _get(workspace, name)
+        path = downloaded(workspace, name)
         return (
             build_graph(workspace, path)
             if name == "conceptnet"
@@ -70,12 +81,16 @@ def fetch_questions(workspace: Workspace, name: str) -> dict[str, SplitManifest]
     from nsqa.pipelines.datasets.add import add_dataset
 
     if name == "squad":
-        files = {split: _get(workspace, f"squad-{split}") for split in ("train", "dev")}
+        files = {split: downloaded(workspace, f"squad-{split}") for split in ("train", "dev")}
         return {s: add_dataset(workspace, name, path, s)[s] for s, path in files.items()}
-    return add_dataset(workspace, name, _get(workspace, name))
+    splits = add_dataset(workspace, name, downloaded(workspace, name))
+    if name == "qasper":
+        splits |= add_dataset(workspace, name, downloaded(workspace, "qasper-test"))
+    return splits
 
 
-def _get(workspace: Workspace, name: str) -> Path:
+def downloaded(workspace: Workspace, name: str) -> Path:
+    """One of the DOWNLOADS, from NSQA_MIRROR if that is set."""
     wanted = DOWNLOADS[name]
     if mirror := os.environ.get("NSQA_MIRROR"):
         wanted = wanted._replace(url=f"{mirror.rstrip('/')}/{wanted.name}")

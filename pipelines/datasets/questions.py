@@ -27,6 +27,8 @@ class Question(NamedTuple):
     question: str
     answers: list[Answer]
     split: str = ""
+    kind: str = "span"  # or list, yes or no: what the answers are, as in a reader's `Example`
+    paper: str = ""  # the paper that the context is a passage of
 
 
 class Unusable(NamedTuple):

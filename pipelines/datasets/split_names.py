@@ -27,7 +27,7 @@ def by_split(
     """The file's rows under the split that they, the user or the file's name give them."""
     first = next(entries)
     if not first.split:
-        return {split or _split_in_name(path): _unnamed(chain([first], entries), path)}
+        return {split or split_in_name(path.name): _unnamed(chain([first], entries), path)}
     named: dict[str, list[Question | Unusable]] = defaultdict(list)
     for entry in chain([first], entries):
         named[_usual_name(entry.split) or entry.split.lower()].append(entry)
@@ -64,8 +64,9 @@ def _usual_name(word: str) -> str | None:
     return next(fitting, None)
 
 
-def _split_in_name(path: Path) -> str:
-    names = sorted(set(filter(None, map(_usual_name, _NAME_PARTS.findall(path.name)))))
+def split_in_name(file: str) -> str:
+    """The split that a file's name says, or else train."""
+    names = sorted(set(filter(None, map(_usual_name, _NAME_PARTS.findall(file)))))
     if len(names) > 1:
-        raise NsqaError(f"The name {path.name} says {' and '.join(names)}. Choose with --split.")
+        raise NsqaError(f"The name {file} says {' and '.join(names)}. Choose with --split.")
     return names[0] if names else TRAIN

@@ -25,8 +25,12 @@ TEXTS = {
     "context": pa.string(),
     "question": pa.string(),
 }
+# And end with these. Version 1 lacks them, and is read as if it had these values.
+LABELS = {"kind": "span", "paper": ""}
 SCHEMA = pa.schema(
-    TEXTS | {"answers": pa.list_(pa.struct({"text": pa.string(), "start": pa.int32()}))}
+    TEXTS
+    | {"answers": pa.list_(pa.struct({"text": pa.string(), "start": pa.int32()}))}
+    | dict.fromkeys(LABELS, pa.string())
 )
 
 type IdsByReason = dict[str, list[str]]
@@ -48,6 +52,8 @@ class StoredQuestion(TypedDict):
     context: str
     question: str
     answers: list[StoredAnswer]
+    kind: str
+    paper: str
 
 
 class Split:
@@ -86,6 +92,14 @@ class Split:
                 yield file
         except (pa.ArrowException, OSError, ValueError):
             raise NsqaError(f"{self.path} is damaged. {self.mend}") from None
+
+
+def labelled(table: pa.Table) -> pa.Table:
+    """The rows of a split or a shard, with any label that their version lacks."""
+    for name, value in LABELS.items():
+        if name not in table.column_names:
+            table = table.append_column(name, pa.repeat(value, len(table)))
+    return table
 
 
 def write_split(

@@ -45,7 +45,7 @@ def mistake_of(prediction: Prediction) -> Mistake:
         "kind": kind,
         "question": example.question,
         "prediction": prediction.text,
-        "answers": [gold["text"] for gold in example.answers],
+        "answers": example.gold_texts,
         "links_at_prediction": named_links(example, sentences == chosen) if prediction.text else [],
         "links_at_answer": named_links(example, np.isin(sentences, list(right))),
     }

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from nsqa.model.readers.example import Example
 from nsqa.model.readers.reader import Reader
-from nsqa.model.readers.search import find_answers
+from nsqa.model.readers.search import find_replies
 from nsqa.pipelines.evaluation.scores import score_answer
 
 
@@ -21,6 +21,8 @@ class Prediction(NamedTuple):
 def predict(reader: Reader, groups: Iterable[Sequence[Example]]) -> Iterator[Prediction]:
     """Answer each group of examples together."""
     for group in groups:
-        for example, (start, end) in zip(group, find_answers(reader, group), strict=True):
-            text, golds = example.context[start:end], [gold["text"] for gold in example.answers]
-            yield Prediction(example, start, text, score_answer(text, golds))
+        for example, replies in zip(group, find_replies(reader, group), strict=True):
+            start, text = 0, ""
+            if replies and not (reader.decoding.abstains and replies[0].logit < 0):
+                start, text = replies[0].items[0][0], replies[0].text(example.context)
+            yield Prediction(example, start, text, score_answer(text, example.gold_texts))

@@ -15,7 +15,7 @@ from nsqa.kg.matcher import Link, Matcher, Text
 from nsqa.kg.relations import RELATIONS
 from nsqa.kg.reword import Reworder
 from nsqa.model.readers.example import GoldAnswer
-from nsqa.pipelines.datasets.store import TEXTS, StoredAnswer
+from nsqa.pipelines.datasets.store import LABELS, TEXTS, StoredAnswer, labelled
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.features.schema import LINKS, NO_TOKEN, ROW_GROUP, SCHEMA, Coverage, Shard
 
@@ -30,7 +30,7 @@ class ShardMaker:
 
     def make(self, questions: pa.Table) -> Shard:
         """The shard of a row group of a split."""
-        analyse = self.matcher.analyse
+        analyse, questions = self.matcher.analyse, labelled(questions)
         distinct = questions["context"].combine_chunks().dictionary_encode()
         contexts = list(map(analyse, distinct.dictionary.to_pylist()))
         owners = distinct.indices.to_pylist()
@@ -49,7 +49,7 @@ class ShardMaker:
             [_with_tokens(answer, contexts[owner]) for answer in listed]
             for listed, owner in zip(questions["answers"].to_pylist(), owners, strict=True)
         ]
-        shared = {name: questions[name] for name in TEXTS}
+        shared = {name: questions[name] for name in [*TEXTS, *LABELS]}
         shared |= {
             name: column.take(owners) for name, column in _tokens("context", contexts).items()
         }

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypedDict
 import pyarrow as pa
 
 from nsqa.kg.relations import RELATIONS
-from nsqa.pipelines.datasets.store import TEXTS
+from nsqa.pipelines.datasets.store import LABELS, TEXTS
 
 ROW_GROUP = 256
 NO_TOKEN = -1
@@ -34,6 +34,7 @@ SCHEMA = pa.schema(
         ("question_starts", pa.list_(pa.int32())),
         ("answers", pa.list_(ANSWER)),
         *((name, pa.list_(kind)) for name, kind in LINKS.items()),
+        *((name, pa.string()) for name in LABELS),
     ],
     metadata={"relations": json.dumps(RELATIONS)},
 )

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from nsqa.errors import NsqaError
 from nsqa.kg.relations import RELATIONS, WORDS_VERSION
 from nsqa.model.readers.example import Example, Links
-from nsqa.pipelines.datasets.store import Split
+from nsqa.pipelines.datasets.store import Split, labelled
 from nsqa.pipelines.features.schema import LINKS, ROW_GROUP, SCHEMA, shard_name
 from nsqa.pipelines.workspace.manifests import MANIFEST, ShardsManifest, read_manifest
 from nsqa.pipelines.workspace.paths import NESTED, TRAIN, Workspace
@@ -115,7 +115,7 @@ class Shards:
             table = file.read_row_group(group, columns, use_threads=False)
             if len(table) != self.size(number, group):
                 raise ValueError("it has other rows than the manifest lists")
-            return table.select(columns or SCHEMA.names)
+            return table.select(columns) if columns else labelled(table).select(SCHEMA.names)
 
     def question_keys(self) -> np.ndarray:
         """Each row's `question_key`, in order."""

@@ -14,6 +14,7 @@ from nsqa.model.readers.bidaf.batcher import WordBatcher
 from nsqa.model.readers.bidaf.network import BiDAF
 from nsqa.model.readers.bidaf.reader import BiDAFReader
 from nsqa.model.readers.reader import LONGEST_ANSWER, Decoding, Reader
+from nsqa.model.weights import load_weights
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.readers.tensors import read_tensors
 from nsqa.pipelines.workspace.runs import Run
@@ -34,6 +35,8 @@ def new_reader(
     if settings.encoder:
         from nsqa.model.readers.transformer.reader import TransformerReader
 
+        if settings.adapter:  # the frozen weights are not the run's, so they are always loaded
+            return TransformerReader(name, settings.encoder, layer, links, True, settings.adapter)
         return TransformerReader(name, shape or settings.encoder, layer, links, not shape)
     compact, size = settings.preset == "fast", vectors.size if vectors else 0
     network = BiDAF(layer, size, settings.hidden, settings.dropout, compact, settings.flags)
@@ -55,9 +58,10 @@ def trained_reader(run: Run) -> Reader:
     """A run's reader with its best weights, on the best device."""
     reader = untrained_reader(run)
     try:
-        reader.network.load_state_dict(read_tensors(run.weights)[0])
+        load_weights(reader.network, read_tensors(run.weights)[0])
     except RuntimeError:
         raise NsqaError(f"{run.weights} does not fit the run's settings. Copy it again.") from None
+    reader.freeze()
     reader.network.to(best_device())
     return reader
 

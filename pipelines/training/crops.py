@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import torch
 
 from nsqa.kg.relations import CODES
+from nsqa.model.readers.batch import padded_sizes
 from nsqa.model.readers.example import FULL_STOP, Example
-from nsqa.model.readers.spans import NO_ANSWER
+from nsqa.model.readers.spans import NO_ANSWER, Targets
 from nsqa.pipelines.features.schema import LINKS
 
 SENTENCE_SLACK = 40  # how far a crop may grow at each end to take whole sentences
@@ -20,6 +22,7 @@ class Crop(NamedTuple):
 
     example: Example
     target: tuple[int, int]
+    start: int = 0  # of the part, in the whole context's tokens
 
 
 def crop_sentences(example: Example, size: int, is_decoy: bool, place: float) -> Crop:
@@ -51,13 +54,31 @@ def crop_window(
 
 
 def _answer(example: Example) -> tuple[int, int]:
-    spans = ((a["first_token"], a["last_token"]) for a in example.answers if a["start"] >= 0)
-    return next(spans, (NO_ANSWER, NO_ANSWER))
+    """The first answer's tokens; for a list, from its first item to its last."""
+    spans = [(a["first_token"], a["last_token"]) for a in example.answers if a["start"] >= 0]
+    if spans and example.kind == "list":
+        return min(spans)[0], max(last for _, last in spans)
+    return spans[0] if spans else (NO_ANSWER, NO_ANSWER)
 
 
 def _cut(example: Example, start: int, end: int, first: int, last: int) -> Crop:
     target = (first - start, last - start) if start <= first <= last < end else (NO_ANSWER,) * 2
-    return Crop(example.window(start, end), target)
+    return Crop(example.window(start, end), target, start)
+
+
+def targets_of(crops: Sequence[Crop]) -> Targets:
+    """What a reader should give for a batch of crops."""
+    inside = np.full((len(crops), padded_sizes([crop.example for crop in crops])[0]), -1, "f")
+    yes = np.full((len(crops), 1), -1, "f")
+    for row, (example, (first, last), start) in enumerate(crops):
+        if first != NO_ANSWER and example.kind in ("yes", "no"):
+            yes[row] = example.kind == "yes"
+        elif first != NO_ANSWER:
+            inside[row, first : last + 1] = example.kind == "span"
+            for item in example.answers if example.kind == "list" else ():
+                inside[row, item["first_token"] - start : item["last_token"] - start + 1] = 1
+    spans = torch.tensor([crop.target for crop in crops])
+    return Targets(spans, torch.from_numpy(inside), torch.from_numpy(yes))
 
 
 def hide_links(table: pa.Table, share: float, random: np.random.Generator) -> pa.Table:

@@ -9,7 +9,8 @@ from torch.nn.parallel import DistributedDataParallel
 
 from nsqa.model.readers.batch import on_device
 from nsqa.model.readers.reader import Reader
-from nsqa.model.readers.spans import span_loss
+from nsqa.model.readers.spans import answer_loss
+from nsqa.model.weights import load_weights, trained_weights
 from nsqa.pipelines.training.loader import Step
 from nsqa.pipelines.training.settings import OptimiserSettings
 
@@ -26,8 +27,8 @@ class Learner:
         self.network = network = (
             copy.deepcopy(self.average).to(device) if settings.averaging else self.average
         )
-        self._parameters: list[Tensor] = list(network.parameters())
-        self._averages: list[Tensor] = list(self.average.parameters())
+        self._parameters: list[Tensor] = [p for p in network.parameters() if p.requires_grad]
+        self._averages: list[Tensor] = [p for p in self.average.parameters() if p.requires_grad]
         self._forward = (
             DistributedDataParallel(network) if distributed.is_initialized() else network
         )
@@ -51,7 +52,7 @@ class Learner:
         batch, targets = on_device((step.batch, step.targets), self.device)
         with torch.autocast(self.device.type, self._half, enabled=bool(self._half)):
             reading = self._forward(batch)
-        loss = span_loss(reading, targets).sum() * bool(step.size)
+        loss = answer_loss(reading, targets).sum() * bool(step.size)
         self._scaler.scale(loss / settings.batch_size).backward()
         self._scaler.unscale_(self._optimiser)
         nn.utils.clip_grad_norm_(self._parameters, LARGEST_GRADIENT, foreach=True)
@@ -81,9 +82,9 @@ class Learner:
     def state(self) -> dict[str, Tensor]:
         """All that a checkpoint holds."""
         state = {"steps": torch.tensor(self.steps), "totals": self.totals}
-        state |= self.network.state_dict(prefix="network/")
+        state |= {f"network/{k}": value for k, value in trained_weights(self.network).items()}
         if self.settings.averaging:
-            state |= self.average.state_dict(prefix="average/")
+            state |= {f"average/{k}": value for k, value in trained_weights(self.average).items()}
         for number, moments in self._optimiser.state_dict()["state"].items():
             state |= {f"adam/{number}/{name}": value for name, value in moments.items()}
         scaler = self._scaler.state_dict()
@@ -97,8 +98,8 @@ class Learner:
 
         self.steps = int(state["steps"])
         self.totals.copy_(state["totals"])
-        self.network.load_state_dict(part("network/"))
-        self.average.load_state_dict(part("average/") or part("network/"))
+        load_weights(self.network, part("network/"))
+        load_weights(self.average, part("average/") or part("network/"))
         moments = {number: part(f"adam/{number}/") for number in range(len(self._parameters))}
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
         if scaler := part("scaler/"):

@@ -5,14 +5,14 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
 from nsqa.errors import NsqaError
 from nsqa.model.readers.batch import rounded
 from nsqa.model.readers.reader import Batcher
+from nsqa.model.readers.spans import Targets
 from nsqa.pipelines.features.shards import examples
-from nsqa.pipelines.training.crops import Crop, crop_sentences, crop_window, hide_links
+from nsqa.pipelines.training.crops import Crop, crop_sentences, crop_window, hide_links, targets_of
 from nsqa.pipelines.training.selection import Group
 from nsqa.pipelines.training.settings import Settings
 
@@ -21,10 +21,10 @@ QUESTION_NOISE = 8  # in tokens; it lets questions of different lengths share a 
 
 
 class Step(NamedTuple):
-    """A batch, and the first and last token of each of its answers."""
+    """A batch, and what it should give."""
 
     batch: Any
-    targets: torch.Tensor  # [B, 2]
+    targets: Targets
     size: int  # 0 for a batch that only keeps this process in step with the others
 
 
@@ -55,7 +55,7 @@ class Schedule(IterableDataset[Step | NsqaError]):
         try:
             for crops, size in islice(self.share(), first, None, workers):
                 batch = self.batcher([crop.example for crop in crops])
-                yield Step(batch, torch.tensor([crop.target for crop in crops]), size)
+                yield Step(batch, targets_of(crops), size)
         except NsqaError as error:
             yield error  # raised in a loader worker, its message would gain a traceback
 
@@ -103,7 +103,7 @@ class Schedule(IterableDataset[Step | NsqaError]):
 
 def _by_length(crops: list[Crop], random: np.random.Generator) -> list[int]:
     """An order in which neighbours need little padding, and that is random otherwise."""
-    contexts = np.array([rounded(len(example.context_tokens)) for example, _ in crops])
-    questions = [len(example.question_tokens) for example, _ in crops]
+    contexts = np.array([rounded(len(example.context_tokens)) for example, *_ in crops])
+    questions = [len(example.question_tokens) for example, *_ in crops]
     noise = random.uniform(0, QUESTION_NOISE, len(crops))
     return list(np.lexsort((noise + questions, contexts)).tolist())

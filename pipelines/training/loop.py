@@ -10,6 +10,7 @@ from torch.utils.data import DataLoader
 
 from nsqa.errors import NsqaError
 from nsqa.model.readers.reader import Reader
+from nsqa.model.weights import trained_weights
 from nsqa.pipelines.evaluation.predict import predict
 from nsqa.pipelines.evaluation.scores import summarise
 from nsqa.pipelines.features.shards import examples
@@ -103,7 +104,7 @@ class Loop:
         )
         if self.processes.is_first:
             if best_epoch(self.history) is entry:
-                weights = self.reader.network.state_dict()
+                weights = trained_weights(self.reader.network)
                 write_tensors(self.run.weights, weights, run=json.dumps(self.run.about))
             write_json(self.run.metrics, self.history)
             self._save()

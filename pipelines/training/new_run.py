@@ -104,7 +104,11 @@ def create_run(
         settings=settings.flat(),
         data=data.fingerprint,
         questions=len(data.question_keys),
-        parameters=sum(parameter.numel() for parameter in reader.network.parameters()),
+        parameters=sum(
+            parameter.numel()
+            for parameter in reader.network.parameters()
+            if parameter.requires_grad
+        ),
         abstains=reader.decoding.abstains,
         length_shift=list(reader.decoding.length_shift),
         longest_answer=reader.decoding.longest_answer,

@@ -72,6 +72,12 @@ def select(workspace: Workspace, settings: DataSettings) -> Selection:
             "its context. See `nsqa data list`."
         )
     rows = np.random.default_rng(settings.seed).permutation(rows)
+    if settings.others:
+        owners = np.cumsum([shards.about["questions"] for shards in sources]).searchsorted(
+            rows, "right"
+        )
+        taken = [rows[owners == n][: settings.others if n else None] for n in range(len(sources))]
+        rows = rows[np.isin(rows, np.concatenate(taken))]
     chosen = np.zeros_like(usable)
     chosen[rows[: max(round(len(rows) * settings.fraction), 1)]] = True
     return Selection(

@@ -18,6 +18,7 @@ class DataSettings:
 
     dataset: tuple[str, ...] = setting((), "Data set; repeat for more. The first is scored.")
     fraction: float = setting(1.0, "Seeded share of the training questions to use.", 1e-9, 1)
+    others: int = setting(0, "Most rows to take from each further data set; 0 for all.")
     own_epochs: int = setting(0, "Last epochs, on the first data set alone.")
     variants: bool = setting(True, "Train on the reworded questions in the shards.")
     link_dropout: float = setting(0.5, "Share of graph links hidden in training.", high=1)
@@ -67,6 +68,21 @@ PRESETS: dict[str, dict[str, object]] = {
         "decoys": 0.0,
         "length_shift": False,
     },
+    "ask": {
+        "encoder": "deepset/tinyroberta-squad2",
+        "adapter": 16,
+        "flags": False,
+        "others": 700,
+        "variants": False,
+        "link_dropout": 0.3,
+        "crop": 0,
+        "decoys": 0.0,
+        "length_shift": False,
+        "epochs": 2,
+        "learning_rate": 5e-4,
+        "weight_decay": 0.01,
+        "averaging": 0.0,
+    },
 }
 ENCODER: dict[str, object] = {
     "rho": 2.0,
@@ -94,8 +110,15 @@ class Settings(NamedTuple):
             raise NsqaError(f"Unknown setting {name!r}. Choose from {', '.join(FIELDS)}.")
         network = settings_from(NetworkSettings, given)
         if network.preset not in PRESETS:
-            raise NsqaError(f"Unknown preset {network.preset!r}. Choose {' or '.join(PRESETS)}.")
-        values = {**PRESETS[network.preset], **(ENCODER if network.encoder else {}), **given}
+            raise NsqaError(f"Unknown preset {network.preset!r}. Choose {', '.join(PRESETS)}.")
+        preset = PRESETS[network.preset]
+        values = {
+            **preset,
+            **(ENCODER if network.encoder and "encoder" not in preset else {}),
+            **given,
+        }
+        if network.adapter and not values.get("encoder"):
+            raise NsqaError("--adapter needs an --encoder to adapt.")
         return cls(
             settings_from(NetworkSettings, values),
             settings_from(DataSettings, values),

@@ -19,13 +19,16 @@ def setting[Value](default: Value, about: str, low: float = 0, high: float = MOS
 class NetworkSettings:
     """The network's shape, and how the links reach it."""
 
-    preset: str = setting("fast", "Network and recipe: fast or paper.")
+    preset: str = setting("fast", "Network and recipe: fast, paper or ask.")
     rule: str = setting("r1", "none, r1, r2 or a file of rules.")
     rho: float = setting(1.0, "Strength of rules that state none.", high=1000)
     relations: tuple[str, ...] = setting(RELATIONS, "Link types to use, joined by commas.")
     binary: bool = setting(False, "Count every link as 1, whatever its weight.")
     flags: bool = setting(True, "Give the links to the network as inputs too.")
     encoder: str = setting("", "Hugging Face model to fine-tune in place of BiDAF.")
+    adapter: int = setting(
+        0, "Rank of an adapter to train in place of the whole encoder.", high=256
+    )
     hidden: int = setting(64, "Size of each LSTM.", 4, 2048)
     dropout: float = setting(0.15, "Dropout rate.", high=0.9)
 

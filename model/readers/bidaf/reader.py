@@ -29,11 +29,14 @@ class BiDAFReader:
 
     def attention(self, example: Example) -> Attention:
         """Its context-to-question attention."""
-        plain, steered = (s.cpu() for s in read(self, [example])[2:] if s is not None)
+        plain, steered = (s.cpu() for s in read(self, [example])[2:4] if s is not None)
         links = self.batcher([example]).links.dense(len(self.rules.relations), *plain.shape)
         real = (0, slice(len(example.context_tokens)), slice(len(example.question_tokens)))
         biases = [bias[real] for _, bias in self.rules.firings(plain, links)]
         return Attention(plain.softmax(-1)[real], steered.softmax(-1)[real], biases)
+
+    def freeze(self) -> None:
+        """Do nothing: it answers as it trains."""
 
     def save_shape(self, folder: Path) -> None:
         """Write nothing, since the settings say it all."""

@@ -53,23 +53,37 @@ AttentionMaskInterface.register(STEERED, eager_mask)
 class SteeredEncoder(nn.Module):
     """With any rule, `encoder` must have been loaded with `attn_implementation=STEERED`."""
 
-    def __init__(self, encoder: nn.Module, rules: RuleLayer) -> None:
+    def __init__(self, encoder: Any, rules: RuleLayer, has_heads: bool = False) -> None:
         super().__init__()
         self.encoder, self.rules = encoder, rules
+        # Changes to the start and end logits, then `inside` and `yes`. All begin at nothing.
+        self.heads = nn.Linear(encoder.config.hidden_size, 4) if has_heads else None
+        if self.heads:
+            nn.init.zeros_(self.heads.weight)
+            self.heads.bias.data = torch.tensor([0.0, 0.0, 1.5, 0.0])
 
     def forward(self, batch: PieceBatch) -> Reading:
         """The logits of each context token as the answer's start and end."""
         steering = {"steer": self._steering(batch)} if self.rules.rules else {}
-        output = self.encoder(**batch.inputs, **steering)
+        output = self.encoder(**batch.inputs, **steering, output_hidden_states=bool(self.heads))
+        start, end = output.start_logits.float(), output.end_logits.float()  # [B, P]
+        inside = yes = None
+        if self.heads:
+            with torch.autocast(start.device.type, enabled=False):
+                to_start, to_end, inside, yes = self.heads(output.hidden_states[-1].float()).unbind(
+                    -1
+                )
+            start, end = start + to_start, end + to_end
+            inside = inside.gather(1, batch.first_pieces.clamp(min=0))
+            asked = batch.question_words >= 0  # the verdict is read off the question's pieces
+            yes = (yes[:, : asked.size(1)] * asked).sum(1) / asked.sum(1).clamp(min=1)
 
         def by_token(logits: Tensor, pieces: Tensor) -> Tensor:
-            relative = logits.float() - logits.gather(1, batch.null_pieces)
+            relative = logits - logits.gather(1, batch.null_pieces)
             return relative.gather(1, pieces.clamp(min=0)).masked_fill(pieces < 0, MASKED)
 
-        return Reading(
-            by_token(output.start_logits, batch.first_pieces),
-            by_token(output.end_logits, batch.last_pieces),
-        )
+        start, end = by_token(start, batch.first_pieces), by_token(end, batch.last_pieces)
+        return Reading(start, end, inside=inside, yes=yes)
 
     def _steering(self, batch: PieceBatch) -> Callable[[Tensor], Tensor]:
         """Each layer and head gets the rules: pieces are linked where their tokens are."""

@@ -6,11 +6,12 @@ import torch
 from torch import nn
 
 from nsqa.errors import NsqaError
-from nsqa.model.devices import has_bfloat16
+from nsqa.model.devices import best_device, has_bfloat16
 from nsqa.model.logic.layer import RuleLayer
 from nsqa.model.readers.batch import LinkFilter
 from nsqa.model.readers.example import Example
 from nsqa.model.readers.reader import Batcher, Decoding
+from nsqa.model.readers.transformer.adapter import adapt, merge
 
 try:
     from nsqa.model.readers.transformer.batcher import PieceBatcher
@@ -23,7 +24,7 @@ except ImportError:
 
 
 class TransformerReader:
-    """Reads word pieces. `model` is a name on the hub or a folder."""
+    """Reads word pieces. `model` is a name on the hub or a folder, frozen if it has an adapter."""
 
     def __init__(
         self,
@@ -32,14 +33,25 @@ class TransformerReader:
         rules: RuleLayer,
         links: LinkFilter,
         with_weights: bool = True,
+        adapter_rank: int = 0,
     ) -> None:
         self.name, self.rules, self.decoding = name, rules, Decoding()
         self.encoder = load_encoder(model, STEERED if rules.rules else None, with_weights)
         if rules.rules and not self.encoder.model._supports_attention_backend:
             raise NsqaError(f"Rules cannot reach the attention of {model}. Add --rule none.")
         positions = getattr(self.encoder.model.config, "max_position_embeddings", -1)
-        self.network: nn.Module = SteeredEncoder(self.encoder.model, rules)
+        if adapter_rank:
+            self._adapt(adapter_rank)
+        self.network: nn.Module = SteeredEncoder(self.encoder.model, rules, bool(adapter_rank))
         self.batcher: Batcher = PieceBatcher(links, self.encoder.tokenizer, positions)
+
+    def _adapt(self, rank: int) -> None:
+        model = self.encoder.model
+        if not self.encoder.can_answer:  # a random head would be frozen, and not stored
+            for parameter in model.qa_outputs.parameters():
+                nn.init.zeros_(parameter)
+        model.requires_grad_(False).to(torch.bfloat16 if has_bfloat16(best_device()) else None)
+        adapt(model.base_model, rank)
 
     def half_type(self, device: torch.device) -> torch.dtype | None:
         """Bfloat16, which does not overflow; float16 on a GPU without it."""
@@ -49,6 +61,10 @@ class TransformerReader:
 
     def attention(self, example: Example) -> None:
         """None, since each layer and head has its own."""
+
+    def freeze(self) -> None:
+        """Merge any adapter into the encoder."""
+        merge(self.encoder.model)
 
     def save_shape(self, folder: Path) -> None:
         """Write its configuration and tokeniser, so that a run needs no download."""
