@@ -49,7 +49,9 @@ _MERGE = """
     CREATE TABLE links AS
         SELECT head, relation, tail, weight, evidence, private FROM merged
         WHERE weight > 0 ORDER BY head, tail, relation;
-    CREATE TABLE blocks AS SELECT head, relation, tail FROM merged WHERE weight = 0 ORDER BY ALL;
+    CREATE TABLE blocks AS
+        SELECT head, relation, tail, weight, evidence, private FROM merged
+        WHERE weight = 0 ORDER BY ALL;
     CREATE VIEW edges AS
         SELECT h.term AS head, relation, t.term AS tail, weight, source
         FROM links JOIN terms h ON h.id = links.head JOIN terms t ON t.id = links.tail

@@ -8,7 +8,7 @@ import duckdb
 
 from nsqa.errors import NsqaError
 from nsqa.kg.relations import WORDS_VERSION
-from nsqa.kg.stats import GraphStats
+from nsqa.kg.stats import GraphStats, origins_of
 
 FORMAT = 2
 START_AGAIN = "Copy it again, or run `nsqa kg build --fresh --dump FILE`."
@@ -25,16 +25,21 @@ def quoted(text: str) -> str:
     return "'" + text.replace("'", "''").replace("\0", "") + "'"
 
 
-def attach(path: Path, name: str = "graph") -> tuple[duckdb.DuckDBPyConnection, GraphStats]:
-    """A connection that reads the file under this name, and the statistics as they were stored."""
+def attach(path: Path) -> tuple[duckdb.DuckDBPyConnection, GraphStats]:
+    """A connection that reads the file as `graph`, and the statistics as they were stored."""
     if not path.is_file():
         raise NsqaError(f"There is no graph at {path}. Run `nsqa kg build --dump FILE`.")
     # Attached, since `connect(path)` would share an older graph still open in this process.
     db = duckdb.connect()
     try:
-        db.execute(f"ATTACH {quoted(str(path.resolve()))} AS {name} (TYPE duckdb, READ_ONLY)")
-        stats: GraphStats = json.loads(db.execute(f"FROM {name}.about").fetchall()[0][0])
+        db.execute(f"ATTACH {quoted(str(path.resolve()))} AS graph (TYPE duckdb, READ_ONLY)")
+        stats: GraphStats = json.loads(db.execute("FROM graph.about").fetchall()[0][0])
         is_newer = stats["format"] > FORMAT or stats["words_version"] > WORDS_VERSION
+        if stats["format"] == 1:
+            # It has one count of the rows left out, and most of those are the dump's.
+            stats["origins"] = origins_of(stats["sources"].items())
+            for origin in stats["origins"][:1]:
+                origin["left_out"] = stats["left_out"]
     except (duckdb.Error, LookupError, TypeError, ValueError) as error:
         db.close()
         if _LOCKED.search(str(error)):

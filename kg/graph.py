@@ -1,8 +1,9 @@
 """Reading a stored graph."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING, Self
 
 import duckdb
@@ -10,7 +11,6 @@ import duckdb
 from nsqa.kg.database import FORMAT, attach, damaged, quoted
 from nsqa.kg.edges import Neighbour, Step, evidence
 from nsqa.kg.relations import INVERSE, RELATIONS, WORDS_VERSION
-from nsqa.kg.stats import GraphStats
 from nsqa.kg.text.normalise import spellings
 
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
     from nsqa.kg.index import Index
 
-_IN_MEMORY = "ATTACH ':memory:' AS graph"
 _TABLES = ("terms", "links", "blocks", "evidence")
 
 
@@ -28,26 +27,37 @@ class Graph:
     def __init__(self, path: Path | str, in_memory: bool = False) -> None:
         """`in_memory` copies the graph and lets go of the file, so that Windows can replace it."""
         self._path = Path(path)
-        self._db, stored = attach(self._path, "file" if in_memory else "graph")
-        self.stats: GraphStats = stored
-        self.fingerprint: str = stored["fingerprint"]
-        if (stored["format"], stored["words_version"]) != (FORMAT, WORDS_VERSION):
-            self._migrate()
-        elif in_memory:
-            copies = (f"CREATE TABLE graph.{table} AS FROM file.{table}" for table in _TABLES)
-            with self._cursor() as cursor:
-                cursor.execute("; ".join((_IN_MEMORY, *copies, "DETACH file")))
+        self._db, self.stats = attach(self._path)
+        self.fingerprint = self.stats["fingerprint"]
+        self._is_old = (self.stats["format"], self.stats["words_version"]) != (
+            FORMAT,
+            WORDS_VERSION,
+        )
+        self._in_memory, self._loading = False, Lock()
+        if in_memory:
+            self._load()
 
-    def _migrate(self) -> None:
-        """In memory, so the file is untouched. It keeps its fingerprint, which shards hold."""
-        from nsqa.kg.build import fill
-        from nsqa.kg.stored import stored_sources
+    def _load(self) -> None:
+        """Into memory, where an older graph is migrated. Shards hold its fingerprint: it stays."""
+        with self._loading:
+            if self._in_memory:
+                return
+            memory = duckdb.connect().execute("ATTACH ':memory:' AS graph")
+            if self._is_old:
+                from nsqa.kg.build import fill
+                from nsqa.kg.stored import stored_sources
 
-        self.close()
-        self._db = duckdb.connect().execute(_IN_MEMORY)
-        with self._cursor() as cursor:
-            stats = fill(cursor, stored_sources(self._path))
-        self.stats = stats | {"fingerprint": self.fingerprint}
+                with self._connect() as cursor:
+                    fill(memory, stored_sources(cursor, self.stats))
+            else:
+                with self._connect() as cursor:
+                    for table in _TABLES:
+                        memory.register(
+                            "stored", cursor.sql(f"FROM graph.{table}").to_arrow_table()
+                        )
+                        memory.execute(f"CREATE TABLE graph.{table} AS FROM stored")
+            self.close()
+            self._db, self._in_memory = memory, True
 
     def __enter__(self) -> Self:
         return self
@@ -60,12 +70,17 @@ class Graph:
         self._db.close()
 
     @contextmanager
-    def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
+    def _connect(self) -> Iterator[duckdb.DuckDBPyConnection]:
         with self._db.cursor() as cursor:  # a cursor each, so that threads can share us
             try:
                 yield cursor
             except duckdb.Error as error:
                 raise damaged(self._path, error) from None
+
+    def _cursor(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
+        if self._is_old:
+            self._load()
+        return self._connect()
 
     def lookup(self, term: str) -> list[Neighbour]:
         """The term's edges, strongest first. Each reads "TERM relation term"."""
@@ -100,13 +115,14 @@ class Graph:
 
         return find_path(self.index(), start, end)
 
-    def edges(self, sentences: bool = False) -> pa.Table:
-        """Every edge: head, relation, tail, weight, source and, on request, paper and sentence."""
+    def edges(self, whole: bool = False) -> pa.Table:
+        """Head, relation, tail, weight and source. `whole` adds papers, sentences and blocks."""
+        columns = "source, paper, sentence" if whole else "source"
+        rows = "(FROM graph.links UNION ALL FROM graph.blocks)" if whole else "graph.links"
         with self._cursor() as cursor:
             return cursor.sql(f"""
-                SELECT h.term AS head, relation, t.term AS tail, weight,
-                       {"source, paper, sentence" if sentences else "source"}
-                FROM graph.links l JOIN graph.evidence e ON e.id = l.evidence
+                SELECT h.term AS head, relation, t.term AS tail, weight, {columns}
+                FROM {rows} l JOIN graph.evidence e ON e.id = l.evidence
                      JOIN graph.terms h ON h.id = l.head JOIN graph.terms t ON t.id = l.tail
                 ORDER BY l.head, relation, l.tail
             """).to_arrow_table()

@@ -55,6 +55,8 @@ class Index:
         for head, tail in blocks:
             self.blocked.setdefault(head, []).append(tail)
             self.blocked.setdefault(tail, []).append(head)
+        private = np.union1d(edges.heads[edges.private], edges.tails[edges.private])
+        self.private_terms = {terms[term] for term in private.tolist()}
         owners = np.concatenate((edges.tails, edges.heads))
         # Sorting owner and position as one number is several times as fast as a stable argsort.
         order = np.sort(owners.astype(np.int64) << 32 | np.arange(len(owners))) & 0xFFFFFFFF

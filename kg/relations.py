@@ -24,4 +24,4 @@ INVERSE = {
 }
 
 # Raise this when the tokeniser or the normaliser changes: stored graphs, shards and runs hold it.
-WORDS_VERSION = 1
+WORDS_VERSION = 2

@@ -9,9 +9,10 @@ from typing import Protocol
 import numpy as np
 
 from nsqa.kg.index import Array
-from nsqa.kg.matcher import Matcher, Text
+from nsqa.kg.matcher import Matcher
 from nsqa.kg.relations import CODES, RELATIONS
 from nsqa.kg.text.normalise import is_word, lemma
+from nsqa.kg.text.terms import Text
 from nsqa.kg.text.tokens import Word
 
 UNCHANGED = 0.1

@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from nsqa.errors import NsqaError
 from nsqa.files import open_bytes
 from nsqa.kg.sources.source import Source
+from nsqa.kg.text.normalise import is_lost_acronym
 
 DEFAULT_RELATIONS = {
     "Synonym": "synonym",
@@ -84,9 +85,21 @@ def read_conceptnet(
             "Get the whole dump with `nsqa data fetch conceptnet`."
         )
     left_out["no positive weight"] = len(fields) - len(edges)
-    source = Source.of("conceptnet", edges, left_out)
+    source = Source.of("conceptnet", _with_acronyms(edges), left_out)
     source.origin["further_relations"] = [name for name in relations if name in FURTHER_RELATIONS]
     return source
+
+
+def _with_acronyms(edges: pa.Table) -> pa.Table:
+    """The dump has no capitals, and without them the edges of AIDS would go to "aid"."""
+    for at in (0, 2):
+        terms = edges.column(at)
+        short = terms.filter(pc.less_equal(pc.binary_length(terms), 5)).unique().to_pylist()
+        lost = pc.is_in(terms, pa.array(filter(is_lost_acronym, short), pa.string()))
+        edges = edges.set_column(
+            at, edges.field(at), pc.if_else(lost, pc.ascii_upper(terms), terms)
+        )
+    return edges
 
 
 def is_dump(start: bytes) -> bool:

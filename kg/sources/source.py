@@ -1,13 +1,11 @@
 """What every source of edges hands to the builder."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, Self, cast
+from typing import NamedTuple, Self
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from nsqa.kg.stats import Kind, Origin
+from nsqa.kg.stats import Kind, Origin, origin_of
 
 # Terms are as the source spells them. The weight is a truth value up to 1, and 0 blocks the edge.
 EDGES = pa.schema(
@@ -21,9 +19,6 @@ EDGES = pa.schema(
         ("sentence", pa.string()),
     ]
 )
-LICENCES = {"conceptnet": "CC BY-SA 4.0", "wordnet": "WordNet 3.0 License"}
-# An edge's `source`: the kind, the name if that is another, and ConceptNet's own data set.
-LABEL = re.compile(r"(conceptnet|wordnet|glossary|ontology|papers)(?::([^/].*?))?(:/.*)?", re.S)
 
 type Edge = tuple[str, str, str, float]
 
@@ -49,16 +44,9 @@ class Source(NamedTuple):
         for field in list(EDGES)[edges.num_columns :]:
             filler = pa.scalar(kind if field.name == "source" else None, field.type)
             edges = edges.append_column(field, pa.repeat(filler, len(edges)))
-        origin = Origin(
-            name=kind,
-            kind=kind,
-            file=None,
-            sha256=None,
-            licence=licence or LICENCES.get(kind),
-            rows=len(edges),
-            further_relations=[],
-            left_out={reason: count for reason, count in (left_out or {}).items() if count},
-        )
+        origin = origin_of(kind, len(edges))
+        origin["licence"] = licence or origin["licence"]
+        origin["left_out"] = {reason: n for reason, n in (left_out or {}).items() if n}
         return cls(origin, edges.cast(EDGES))
 
     def named(self, name: str) -> Source:
@@ -75,21 +63,6 @@ class Source(NamedTuple):
         ]
         column = pa.array(renamed, pa.string()).take(labels.indices)
         return Source(self.origin | {"name": name}, self.edges.set_column(4, "source", column))
-
-
-def by_label(edges: pa.Table) -> list[Source]:
-    """The sources that a table of merged edges names in its `source` column."""
-    labels: dict[tuple[Kind, str], list[str]] = {}
-    for label in sorted(edges["source"].unique().to_pylist()):
-        kind, name, _ = (
-            parts.groups() if (parts := LABEL.fullmatch(label)) else ("ontology", label, 0)
-        )
-        labels.setdefault((cast(Kind, kind), name or kind), []).append(label)
-    sources = []
-    for (kind, name), own in labels.items():
-        source = Source.of(kind, edges.filter(pc.is_in(edges["source"], pa.array(own))))
-        sources.append(Source(source.origin | {"name": name}, source.edges))
-    return sources
 
 
 def all_edges(sources: Iterable[Source]) -> pa.Table:

@@ -2,19 +2,25 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 
 from simplemma.strategies import DefaultDictionaryFactory
+
+from nsqa.kg.text.science import NUMBERS, SIGNED, TWO_LEMMAS, spell_greek
 
 # ConceptNet leaves these out of its terms, so phrases are matched without them.
 ARTICLES = frozenset({"a", "an", "the"})
 JOINERS = "-_‐‑"
 # What the tokeniser splits off inside a term.
 SPLITTERS = JOINERS + "–/"
+BRACKETS = "()[]"
 POSSESSIVE = "'s"
 _BETWEEN_WORDS = re.compile(rf"(?:['’]s\b|(?<=s)['’](?!\w)|[\s{re.escape(SPLITTERS)}])+", re.I)
 _PLURAL_ACRONYM = re.compile(r"[A-Z0-9]*[A-Z][A-Z0-9]*[A-Z]s")
+# How an English word can begin. The dictionary also has "cpu" and "rpm", which are no such words.
+_SPOKEN = re.compile(r"(?=.*[aeiouy])(?:[aeiouy]|.[aeiouyhlrw]|s[ckmnpqt]|[gk]n)")
+_NO_BRACKETS = str.maketrans(BRACKETS, " " * len(BRACKETS))
 _INVISIBLE = ("Mn", "Cf")
 
 # Endings of words that the dictionary lacks, tried in order; the stem must be a known word.
@@ -48,16 +54,39 @@ def fold(word: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def lemma(word: str) -> str:
-    """The form that a word shares with its inflections."""
-    form = fold(word[:-1] if _PLURAL_ACRONYM.fullmatch(word) else word)
+    """The form that a word shares with its inflections: lower case, but for acronyms like LOT."""
+    if _PLURAL_ACRONYM.fullmatch(word):
+        word = word[:-1]
+    form = fold(word)
+    if not form.isascii() and (spelt := spell_greek(form)) != form:
+        return spelt
     if word.isupper() and len(word) <= _LONGEST_ACRONYM:
-        return form  # HTTPS is no plural, and LED no past tense
+        # HTTPS is no plural, and LED no past tense.
+        return form.upper() if _is_everyday(form) else form
+    if form in TWO_LEMMAS:
+        form = TWO_LEMMAS[form][0]
     # To a fixed point, or "embeddings" (embedding) would miss "embedding" (embed).
     seen = []
     while form not in seen:
         seen.append(form)
         form = _step(form)
-    return min(seen[seen.index(form) :])
+    form = min(seen[seen.index(form) :])
+    return NUMBERS.get(form, form)
+
+
+def _is_everyday(form: str) -> bool:
+    """Whether these letters are also a word in lower case, which their acronym does not mean."""
+    return len(form) > 2 and _dictionary().get(form, "").islower() and bool(_SPOKEN.match(form))
+
+
+def is_shouted(words: Iterable[str]) -> bool:
+    """Whether a run of words in capitals is a heading or the like, and no list of acronyms."""
+    return sum(_is_everyday(fold(word)) for word in words) > 1
+
+
+def is_lost_acronym(word: str) -> bool:
+    """Whether a term from a source without capitals is rather an acronym: `aids` is not `aid`."""
+    return word.upper() in _dictionary() and lemma(word) not in (word, NUMBERS.get(word))
 
 
 def _step(form: str) -> str:
@@ -78,16 +107,38 @@ def _step(form: str) -> str:
 
 def normalise(term: str) -> str:
     """The graph's spelling of a term: `Neural-Networks` gives `neural network`."""
-    lemmas = [lemma(word) for word in _BETWEEN_WORDS.split(term) if word]
-    # The last word is never an article: "vitamin A".
-    return " ".join([word for word in lemmas[:-1] if word not in ARTICLES] + lemmas[-1:])
+    if not (term.isascii() and term.replace("_", "").replace(" ", "").isalnum()):
+        pieces = enumerate(SIGNED.split(term))
+        term = " ".join(piece if n % 2 else piece.translate(_NO_BRACKETS) for n, piece in pieces)
+    words = [word for word in _BETWEEN_WORDS.split(term) if word]
+    lemmas = list(map(lemma, words))
+    if term.isupper() and is_shouted(words):
+        lemmas = [lemma(form.lower()) if form.isupper() else form for form in lemmas]
+    if ARTICLES.isdisjoint(lemmas):
+        return " ".join(lemmas)
+    # The last word is never an article, nor the A of "vitamin A deficiency".
+    return " ".join(
+        form
+        for at, form in enumerate(lemmas)
+        if form not in ARTICLES or at == len(words) - 1 or (at and words[at] == "A")
+    )
 
 
 def respell(term: str) -> str:
     """A spelling that keeps a normalised term as it is: `https` was the acronym, no plural."""
-    return " ".join(word if lemma(word) == word else word.upper() for word in term.split(" "))
+    spelling = " ".join(
+        word.upper() if word == "a" or lemma(word) not in (word, *_readings(word)) else word
+        for word in term.split(" ")
+    )
+    # The article is dropped again. Without it, a term of acronyms would pass for a heading.
+    return spelling if spelling == spelling.lower() else f"the {spelling}"
+
+
+def _readings(word: str) -> tuple[str | None, ...]:
+    """What a word that an older normaliser left alone may now become."""
+    return NUMBERS.get(word), spell_greek(word)
 
 
 def spellings(term: str) -> list[str]:
-    """Where to look for a typed term: as an acronym first, if it could be one."""
-    return list(dict.fromkeys((normalise(term), normalise(term.lower()))))
+    """Where to look for a typed term: as it is typed, then in the other case."""
+    return list(dict.fromkeys(map(normalise, (term, term.lower(), term.upper()))))

@@ -1,7 +1,9 @@
 """The one tokeniser, and what counts as a content word."""
 
 import re
+from bisect import bisect_left
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from spacy.lang.en import English
@@ -9,7 +11,8 @@ from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
 from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
 from spacy.vocab import Vocab
 
-from nsqa.kg.text.normalise import JOINERS, fold, lemma
+from nsqa.kg.text.normalise import JOINERS, fold, is_shouted, lemma
+from nsqa.kg.text.science import SIGNED, TWO_LEMMAS
 
 # Closed classes only. spaCy's stop list would also lose "first", "two", "less" and "call".
 FUNCTION_WORDS = frozenset(
@@ -19,7 +22,7 @@ FUNCTION_WORDS = frozenset(
     herself it its itself they them their theirs themselves
     what which who whom whose when where why how whether whereas while
     am is are was were be been being do does did doing have has had having
-    can could may might must shall should will would ca wo
+    can could may might must shall should will would
     and or but nor if then than so as because although though however thus therefore also
     of in on at to for from by with without into onto upon about over under between among
     through throughout during against via per within across along toward towards
@@ -30,6 +33,8 @@ FUNCTION_WORDS = frozenset(
 # spaCy takes quadratic time over a run without spaces, so long runs are cut.
 _CHUNK = re.compile(r"\S{1,256}")
 _ALWAYS_SPLIT = rf"[{re.escape(JOINERS)}–—/()\[\];]"
+_CAPITALS = re.compile(r"[A-Z]{2,}+(?:[ -][A-Z]++)++")
+_NUMBERED_NAME = re.compile(r"([A-Z][A-Za-z]*[A-Z])(\d+)")  # IL6, which is also written IL-6
 _MOST_STRINGS = 50_000
 
 
@@ -39,6 +44,7 @@ class Word(NamedTuple):
     text: str
     lemma: str
     is_content: bool
+    twin: str = ""  # a second term that it may stand for: "leave" for "leaves"
 
 
 class Tokens(NamedTuple):
@@ -58,7 +64,25 @@ def tokenise(text: str) -> Tokens:
             words.append(word)
             starts.append(at)
             at += len(word.text)
+    for run in _CAPITALS.finditer(text):
+        span = slice(bisect_left(starts, run.start()), bisect_left(starts, run.end()))
+        if is_shouted(word.text for word in words[span]):
+            words[span] = map(_unshouted, words[span])
     return Tokens(words, starts)
+
+
+def content_lemmas(term: str) -> tuple[str, ...]:
+    """The words of a normalised term that a text has as content words."""
+    words = term.split(" ")
+    if len(words) == 1:
+        return (term,)
+    return tuple(w for w in words if w not in FUNCTION_WORDS and any(map(str.isalnum, w)))
+
+
+def _unshouted(word: Word) -> Word:
+    if not (word.lemma.isupper() or word.lemma in FUNCTION_WORDS):
+        return word
+    return _word(word.text.lower())._replace(text=word.text, twin=word.lemma)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -69,14 +93,33 @@ def _split(chunk: str) -> tuple[Word, ...]:
     if len(tokenizer.vocab.strings) > _MOST_STRINGS:
         # spaCy keeps every string it has seen.
         _tokenizer.cache_clear()
-    return tuple(_word(token.text) for token in tokenizer(chunk))
+    words: list[Word] = []
+    for n, piece in enumerate(SIGNED.split(chunk)):
+        words += [_word(piece)] if n % 2 else [_word(token.text) for token in tokenizer(piece)]
+    for at, (word, after) in enumerate(pairwise(words)):
+        if fold(after.text) == "n't":  # the "ca" of "can't" is no calcium
+            words[at] = word._replace(is_content=False)
+        elif after.text in JOINERS and at + 2 < len(words):
+            name = word.text + words[at + 2].text
+            if word.text.isalpha() and _NUMBERED_NAME.fullmatch(name):
+                words[at] = word._replace(twin=lemma(name))
+    return tuple(words)
 
 
 @lru_cache(maxsize=1 << 16)
 def _word(text: str) -> Word:
     is_acronym = len(text) > 1 and text.isalpha() and text.isupper()  # US, IT, WHO
     is_open_class = is_acronym or fold(text) not in FUNCTION_WORDS
-    return Word(text, lemma(text), is_open_class and any(map(str.isalnum, text)))
+    return Word(text, lemma(text), is_open_class and any(map(str.isalnum, text)), _twin(text))
+
+
+def _twin(text: str) -> str:
+    if parts := _NUMBERED_NAME.fullmatch(text):
+        return f"{lemma(parts[1])} {parts[2]}"
+    if len(text) > 3 and text.endswith("+") and text[:-1].isalpha():  # "BERT+ CRF", "HIV+"
+        return lemma(text[:-1])
+    _, *others = TWO_LEMMAS.get(text.lower(), ("",))
+    return "".join(map(lemma, others))
 
 
 @cache

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from nsqa.errors import NsqaError
 from nsqa.kg.sources.source import Source
-from nsqa.kg.stats import GraphStats
-from nsqa.pipelines.graphs.files import dump_source, table_sources, wordnet_source
+from nsqa.kg.stats import GraphStats, origin_of
+from nsqa.pipelines.graphs.files import dump_source, file_sources, table_sources, wordnet_source
 from nsqa.pipelines.graphs.store import editing
 from nsqa.pipelines.terminal import notice
-from nsqa.pipelines.workspace.paths import Workspace
+from nsqa.pipelines.workspace.paths import Workspace, checked
 
 
 def build_graph(
@@ -32,13 +32,23 @@ def build_graph(
     return _put(workspace, sources, fresh)
 
 
+def add_source(workspace: Workspace, file: Path, name: str | None = None) -> GraphStats:
+    """Add an ontology, a glossary, a dump, WordNet or an export. The other sources stay."""
+    name = name and checked(name)
+    sources = file_sources(file)
+    if name and len(sources) > 1:
+        raise NsqaError(f"{file} is an export, whose sources have their names. Leave out --name.")
+    return _put(workspace, [source.named(name) for source in sources] if name else sources)
+
+
 def remove_source(workspace: Workspace, name: str) -> GraphStats:
     """Take one source out of the graph. The edges that it had overruled come back."""
     with editing(workspace) as draft:
         named = [
             known
             for known, (origin, _) in draft.sources.items()
-            if name in (f"{origin['kind']}:{known}", Path(known).stem)
+            if name.lower()
+            in map(str.lower, (known, f"{origin['kind']}:{known}", Path(known).stem))
         ]
         if name not in draft.sources and len(named) != 1:
             choice = f"Name one of {', '.join(named or draft.sources)}."
@@ -77,6 +87,8 @@ def _place(new: Source, sources: dict[str, Source]) -> str:
             folders = Path(file).parts[1:]
             names = ("/".join(folders[-count:]) for count in range(2, len(folders) + 1))
             return next((name for name in names if name not in sources), f"./{name}")
-    if name in sources and (other := sources[name].origin["kind"]) != kind:
-        raise NsqaError(f"The graph's {name} is a source of another kind ({other}). Give a --name.")
+    # The name of a kind is kept for that kind, so that `kg build` and `kg learn` find it free.
+    holder = sources[name].origin["kind"] if name in sources else origin_of(name, 0)["kind"]
+    if holder != kind and (name in sources or holder == name):
+        raise NsqaError(f"The name {name} belongs to another kind of source. Give another --name.")
     return name

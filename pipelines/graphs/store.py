@@ -10,9 +10,12 @@ from nsqa.kg.build import write_graph
 from nsqa.kg.database import LockedError, attach
 from nsqa.kg.sources.source import Source
 from nsqa.kg.stats import GraphStats, Origin
-from nsqa.kg.stored import stored_sources
+from nsqa.kg.stored import read_sources
+from nsqa.pipelines.workspace.manifests import FORMAT
 from nsqa.pipelines.workspace.paths import Workspace
-from nsqa.pipelines.workspace.storage import FORMAT, locked, read_json, replacing, write_json
+from nsqa.pipelines.workspace.storage import locked, read_json, replacing, write_json
+
+QUEUE_SECONDS = 300  # a writer holds the lock while it merges, not while it reads its files
 
 
 class Inputs(TypedDict):
@@ -45,12 +48,12 @@ class Draft:
 @contextmanager
 def editing(workspace: Workspace, fresh: bool = False) -> Iterator[Draft]:
     """The graph's sources, or none if `fresh`, read under the lock so that no change is lost."""
-    with locked(workspace.graph_file):
+    with locked(workspace.graph_file, wait=QUEUE_SECONDS):
         if fresh or not workspace.graph_file.exists():
             _refuse_if_locked(workspace.graph_file)
             yield Draft(workspace, [])
         else:
-            sources = stored_sources(workspace.graph_file)
+            sources = read_sources(workspace.graph_file)
             _recall_files([source.origin for source in sources], _stored_inputs(workspace))
             yield Draft(workspace, sources)
 
@@ -93,7 +96,7 @@ def _inputs(origins: list[Origin]) -> Inputs:
 def _stored_inputs(workspace: Workspace) -> Inputs:
     inputs = _inputs([])
     with suppress(NsqaError, LookupError, TypeError, ValueError):  # the next save mends a summary
-        inputs.update(read_json(workspace.graph_summary, {})["inputs"])
+        inputs.update(read_json(workspace.graph_summary, dict[str, Inputs]())["inputs"])
     return inputs
 
 

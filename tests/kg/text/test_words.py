@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nsqa.kg.text.normalise import lemma, normalise
+from nsqa.kg.text.normalise import lemma, normalise, respell
 from nsqa.kg.text.tokens import tokenise
 
 SAME = """networks/network routing/routes analyses/analysis matrices/matrix criteria/criterion
@@ -27,7 +27,17 @@ def test_a_term_has_one_spelling():
     assert set(map(normalise, spellings)) == {"neural network"}
 
 
-@given(st.text())
+WORDS = """the a A AIDS aids HTTPS LED LEDs leaves leave five 5 α TNFα CD4+ poly(A) DATA SET CNNs
+    IL-6 (x) vitamin 's CSVDBSs μm BERT+CRF""".split()  # noqa: SIM905
+
+
+@given(st.lists(st.sampled_from(WORDS), min_size=1, max_size=3))
+def test_a_respelt_term_stays_as_it_is(words):
+    term = normalise(" ".join(words))
+    assert normalise(respell(term)) == term
+
+
+@given(st.text() | st.lists(st.sampled_from([*WORDS, " ", "+", ","])).map("".join))
 def test_tokens_are_all_of_the_text_at_their_offsets(text):
     words, starts = tokenise(text)
     assert all(text.startswith(word.text, at) for word, at in zip(words, starts, strict=True))

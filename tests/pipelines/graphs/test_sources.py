@@ -72,15 +72,27 @@ def test_the_glossary_wins_and_blocks_until_it_is_removed(built, tmp_path):
     assert built.json("kg", "remove", "g") == before
 
 
+def test_a_blocked_pair_is_not_linked_another_way(built, tmp_path):
+    glossary(built, tmp_path / "g.csv", "hound,is_a,animal\ndog,synonym,hound,0")
+    shown = built.json("features", "show", "--context", "A dog.", "--question", "Which hound?")
+    assert shown["pairs"] == []
+
+
+def test_a_dump_keeps_the_acronym_apart_from_the_verb(nsqa, tmp_path):
+    nsqa("kg", "add", written(tmp_path / "dump.csv", dump_row("IsA", "aids", "disease")))
+    assert edges(nsqa, "AIDS") == {"disease": 1}
+    assert nsqa.workspace.matcher().relate("Sleep aids memory.", "Which disease?")["pairs"] == []
+
+
 def test_builds_at_once_lose_nothing(built, tmp_path):
     def build(kind):
         path = written(tmp_path / f"{kind}.csv", f"dog,is_a,{kind}")
         command = (*NSQA, "--home", built.home, "kg", "build", "--glossary", path)
-        return subprocess.run(command, capture_output=True).returncode == 0 and kind
+        subprocess.run(command, capture_output=True, check=True)
 
     with ThreadPoolExecutor(3) as pool:
-        done = set(filter(None, pool.map(build, ("pet", "friend", "guard"))))
-    assert done and edges(built, "dog").keys() == done | {"animal", "hound"}
+        list(pool.map(build, ("pet", "friend", "guard")))
+    assert edges(built, "dog").keys() == {"pet", "friend", "guard", "animal", "hound"}
 
 
 @pytest.mark.parametrize("folder", ["what?", "it's 100% #1 *[x]"])
