@@ -9,7 +9,8 @@ from nsqa.pipelines.documents.document import Block
 FEWEST_ENTRIES = 3  # of a list that has no heading
 
 HEADING = re.compile(
-    r"(?:[\dIVX]{1,4}\.?\s+)?(?:(?:supplementary|additional|selected|cited|list of)\s+)?"
+    r"(?:[\dIVX]{1,4}\.?\s+)?(?:(?:supplementary|additional|selected|cited|list of"
+    r"|bibliographic(?:al)?)\s+)?"
     r"(?:references?(?: list| cited| and notes)?|notes and references|bibliography"
     r"|(?:literature|works|sources) cited|literature?)\s*[:.]?",
     re.I,
@@ -17,7 +18,8 @@ HEADING = re.compile(
 NUMBER = re.compile(r"\[\d{1,4}\]\s*|\(?\d{1,3}[.)]\s+|\d{1,3}\s+(?=[A-Z])")
 _SURNAME = r"(?:[a-z]{2,3} ){0,2}[^\W\d_a-z][\w'’\-]+"
 _AUTHOR = re.compile(
-    rf"{_SURNAME}(?: {_SURNAME})?(?:, (?:[A-Z]\.|[A-Z]{{1,3}}[,.])| [A-Z]{{1,3}}(?:[,.]| \(?\d| et))"
+    rf"{_SURNAME}(?: {_SURNAME})?"
+    r"(?:, (?:[A-Z]\.|[A-Z]{1,3}[,.])| [A-Z]{1,3}(?:[,.]| \(?\d| et))"
     rf"|(?:[A-Z]\.[ \-]?){{1,3}}{_SURNAME}(?:,| and | et al|\.)"
     rf"|{_SURNAME},? (?:[A-Z]\.? )?{_SURNAME}(?:(?:,|,? and) [^.]{{3,300}})?\. \(?(?:19|20)\d\d"
 )
@@ -43,7 +45,7 @@ def with_references(text: str, blocks: Sequence[Block]) -> list[Block]:
             block, is_listing = block._replace(kind="heading", level=block.level or 1), True
         elif block.kind == "heading":
             is_listing = False
-        elif is_listing and block.kind in _PROSE and not _is_prose(text[block.start : block.end]):
+        elif is_listing and block.kind in _PROSE and not is_prose(text[block.start : block.end]):
             block = block._replace(kind="reference")
         marked.append(block)
     found: list[Block] = []
@@ -55,15 +57,17 @@ def with_references(text: str, blocks: Sequence[Block]) -> list[Block]:
 
 
 def _is_entry(text: str, block: Block) -> bool:
-    if block.kind not in _PROSE or block.end - block.start > 1000:
+    if block.kind not in (*_PROSE, "footnote") or block.end - block.start > 1000:
         return False
     entry = text[block.start : block.end]
     is_cited = begins_entry(entry) and _YEAR.search(entry) and _SOURCE.search(entry)
     return bool(is_cited) and not _OWN_VOICE.search(entry)
 
 
-def _is_prose(entry: str) -> bool:
-    """Text may follow a bibliography without a heading of its own."""
+def is_prose(entry: str) -> bool:
+    """Whether a text is clearly no entry. Prose may follow a bibliography without a heading."""
     if NUMBER.match(entry) or begins_entry(entry):
         return False
+    if _OWN_VOICE.search(entry) and not _SOURCE.search(entry, len(entry) - 60):
+        return len(entry) > 40
     return len(entry) > 200 and not _YEAR.search(entry) and not _SOURCE.search(entry)

@@ -1,0 +1,197 @@
+"""Paragraphs that run on across columns, pages and floats, and a bibliography's entries."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+from nsqa.pipelines.documents import references
+from nsqa.pipelines.documents.marks import is_usual_heading
+from nsqa.pipelines.documents.pdf.lines import Line
+from nsqa.pipelines.documents.pdf.stacks import INDENT, Stack, is_finished
+from nsqa.pipelines.documents.pdf.style import Body, is_alike
+
+FARTHEST = 4  # pages of floats that a paragraph may leap
+MOST_OPEN = 5  # paragraphs
+_TEXT = ("paragraph", "list_item")
+
+
+class _End(NamedTuple):
+    """A paragraph that may go on."""
+
+    whole: Stack
+    piece: Stack  # its last
+    is_passed: bool = False  # a heading or other text has come since
+
+
+def run_on(stacks: list[Stack], body: Body) -> list[Stack]:
+    """The stacks, with each paragraph whole. What interrupted it comes after it."""
+    kept: list[Stack] = []
+    ends: list[_End] = []  # the latest last
+    for stack in stacks:
+        if stack.kind in _TEXT:
+            fitting = [end for end in ends if _goes_on(end, stack, kept[-1] is end.whole, body)]
+            # A line that was cut short by the column's foot has the best claim.
+            end = max(reversed(fitting), key=lambda end: _is_cut_off(end.piece), default=None)
+            piece = replace(stack, lines=stack.lines[:])
+            if end:
+                end.whole.lines += stack.lines
+            else:
+                kept.append(stack)
+            ends = [
+                old._replace(is_passed=old.is_passed or is_alike(old.piece.size, stack.size))
+                for old in ends
+                if old is not end
+                and (_is_cut_off(old.piece) or not is_alike(old.piece.size, stack.size))
+            ][-MOST_OPEN:]
+            ends.append(_End(end.whole if end else stack, piece))
+            continue
+        if stack.kind in ("heading", "reference"):
+            ends = [end._replace(is_passed=True) for end in ends]
+        elif stack.kind == "other":
+            ends = [end for end in ends if not _is_displayed(stack, end.piece, body)]
+            if kept and _is_same_heap(kept[-1], stack):
+                kept[-1].lines += stack.lines
+                continue
+        kept.append(stack)
+    return kept
+
+
+def _is_cut_off(piece: Stack) -> bool:
+    last = piece.lines[-1]
+    return last.y > 0.7 * last.sheet.height and not is_finished(last) and _is_full(piece)
+
+
+def _is_same_heap(heap: Stack, stack: Stack) -> bool:
+    """Whether these are pieces of one formula, or labels of one figure."""
+    last, first = heap.lines[-1], stack.lines[0]
+    if heap.kind != "other" or last.sheet is not first.sheet or last.is_inset != first.is_inset:
+        return False
+    return first.is_inset or abs(first.y - last.y) < 2 * first.size
+
+
+def _is_displayed(formula: Stack, piece: Stack, body: Body) -> bool:
+    """Whether a formula stands right under a paragraph, as a part of its sentence."""
+    line, last = formula.lines[0], piece.lines[-1]
+    is_under = line.sheet is last.sheet and 0 < line.y - last.y < 3.5 * body.size
+    is_led_to = not _is_full(piece) or last.text[-1] == ":" or "=" in formula.text
+    return is_under and formula.column is piece.column and is_led_to and not line.is_inset
+
+
+def _is_full(piece: Stack) -> bool:
+    last = piece.lines[-1]
+    right = max(line.right for line in piece.lines[-4:]) if len(piece.lines) > 1 else piece.right
+    return right - last.right < 0.2 * (right - piece.left)
+
+
+def _goes_on(end: _End, stack: Stack, is_next: bool, body: Body) -> bool:
+    piece, last, first = end.piece, end.piece.lines[-1], stack.lines[0]
+    if not is_alike(piece.size, stack.size) or first.sheet.page - last.sheet.page > FARTHEST:
+        return False
+    step = (first.y - last.y) / (body.spacing * first.size)
+    is_under = first.sheet is last.sheet and step > 0 and first.left < last.right
+    is_close = is_under and is_next and step < 2.2
+    if stack.kind == "list_item" and (is_finished(last) or is_close or piece.kind == "list_item"):
+        return False
+    is_main = is_next or is_alike(first.size, body.size)
+    if first.text[0].islower():
+        if is_finished(last):  # after an abbreviation
+            return (
+                is_main and not (end.is_passed or is_close or first.begins_bold) and _is_full(piece)
+            )
+        if end.is_passed or not is_main:
+            return _is_full(piece) and is_main >= end.is_passed and not _is_inside(stack)
+        return is_close or (_is_full(piece) and not _is_inside(stack)) or piece.kind != "paragraph"
+    if end.is_passed or not is_main or not _is_full(piece) or first.begins_bold > last.is_bold:
+        return False
+    margin = stack.lines[1].left if len(stack.lines) > 1 else stack.left
+    if piece.kind == "paragraph" and (
+        first.left - margin > INDENT * first.size or _is_inside(stack)
+    ):
+        return False
+    if not is_finished(last):
+        return not is_close or step < 1.5
+    # A sentence ends with the column. Only a justified line shows that the paragraph does not.
+    above = piece.lines[-2].right if len(piece.lines) > 1 else piece.right
+    return not is_close and abs(above - last.right) < 0.3 * last.size
+
+
+def _is_inside(stack: Stack) -> bool:
+    """Whether text touches neither margin, as that in a framed example does."""
+    first = stack.lines[0]
+    return (
+        first.left > stack.left + 3
+        and first.right < stack.right - 3 * first.size
+        and not is_finished(first)
+    )
+
+
+def with_entries(stacks: list[Stack]) -> list[Stack]:
+    """The stacks, with those under a bibliography's heading cut anew into its entries."""
+    kept: list[Stack] = []
+    listed: list[Stack] = []
+    size = None  # of the entries, once the first is seen
+    is_listing = False
+    for stack in stacks:
+        if stack.kind == "heading" and not (size and _looks_listed(stack, size)):
+            kept += _entries(listed)
+            listed, size = [], None
+            is_listing = bool(references.HEADING.fullmatch(stack.text))
+        elif is_listing and stack.kind not in ("caption", "table") and not stack.lines[0].is_inset:
+            size = size or stack.size
+            is_note = stack.kind == "footnote" and stack.lines[0].text[0] == "^" and listed
+            if is_alike(stack.size, size) and not is_note:
+                listed.append(stack)
+                continue
+        if listed:
+            listed.append(replace(stack, level=-1))
+        else:
+            kept.append(stack)
+    return kept + _entries(listed)
+
+
+def _looks_listed(heading: Stack, size: float) -> bool:
+    """An entry's line in italics or capitals is no heading."""
+    first = heading.lines[0]
+    is_marked = first.is_bold or first.text.isupper() or is_usual_heading(first.text)
+    return is_alike(first.size, size) and not is_marked
+
+
+def _entries(listed: list[Stack]) -> list[Stack]:
+    """The entries, and then what interrupted them."""
+    entries: list[Stack] = []
+    pieces = [stack for stack in listed if stack.level >= 0]
+    for stack, line, begins in _beginnings(pieces):
+        if begins or not entries:
+            entries.append(replace(stack, lines=[line], kind="paragraph", level=0))
+        else:
+            entries[-1].lines.append(line)
+    for entry in entries:
+        if not references.is_prose(entry.text):
+            entry.kind = "reference"
+    return entries + [replace(stack, level=0) for stack in listed if stack.level < 0]
+
+
+def _beginnings(pieces: list[Stack]) -> Iterator[tuple[Stack, Line, bool]]:
+    """Each line, and whether it begins an entry: by its number, its indent or the space above."""
+    is_numbered = bool(pieces and references.NUMBER.match(pieces[0].text))
+    before = None
+    for _, group in groupby(pieces, lambda stack: id(stack.column)):
+        lines = [(stack, line) for stack in group for line in stack.lines]
+        margin = min(line.left for _, line in lines)
+        indents = [line.left - margin > INDENT * line.size for _, line in lines]
+        hangs = 4 * sum(indents) > len(indents)
+        for (stack, line), is_indented in zip(lines, indents, strict=True):
+            is_first = line is stack.lines[0]
+            if is_numbered and references.NUMBER.match(line.text):
+                begins = not hangs or line.left - margin < 1.2 * line.size
+            elif hangs:
+                begins = not is_indented
+            else:
+                is_named = references.begins_entry(line.text)
+                follows_end = before is None or is_finished(before)
+                begins = (is_first and (follows_end or is_named)) or (
+                    follows_end and is_named and not is_numbered
+                )
+            yield stack, line, begins
+            before = line
