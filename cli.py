@@ -43,7 +43,9 @@ home_option = option(
 )
 dataset_option = once("--dataset", help="Needed when there are several.")
 run_option = once("--run", help="A trained run, by its name.")
-reader_option = once("--reader", metavar="MODEL", help="A Hugging Face extractive model.")
+reader_option = once(
+    "--reader", metavar="MODEL", help="A folder from `retrain`, or a Hugging Face extractive model."
+)
 
 
 def reporting(report: Callable[[Any], Iterable[str]]) -> Callable[[Command], Command]:
@@ -354,6 +356,19 @@ def reproduce(workspace: Workspace, **options: Any) -> Any:
 
 
 @cli.command()
+@argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@option("--qasper", type=FILE, multiple=True, help="Questions about papers; repeatable [fetched].")
+@once("--squad", type=FILE, help="SQuAD's training questions [fetched].")
+@once("--scholarlyread", type=FILE, help="ScholarlyRead's archive [fetched].")
+@reporting(run_reports.retrained)
+def retrain(workspace: Workspace, **options: Any) -> Any:
+    """Train the reader that `ask` uses, from the start: nsqa retrain my-reader"""
+    from nsqa.pipelines.reproduction.retrain import retrain
+
+    return retrain(workspace, **options)
+
+
+@cli.command()
 @argument("paper", type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path))
 @reporting(document_reports.paper)
 def read(workspace: Workspace, paper: Path) -> Any:
@@ -372,7 +387,7 @@ def read(workspace: Workspace, paper: Path) -> Any:
 @option("--heatmap", type=OUTPUT, help="Save the attention with and without rules as a picture.")
 @once("--questions", type=FILE, help="In place of QUESTION: ask each of these of each paper.")
 @option("--output", type=OUTPUT, help="Write that table as .csv or .jsonl.")
-@option("--passages", type=IntRange(1), help="Passages to read, besides the opening [4].")
+@option("--passages", type=IntRange(1), help="Passages to read [10].")
 @option("--min-score", type=click.FloatRange(0, 1), help="Threshold; 0 always answers.")
 @reporting(answer_reports.answers)
 def ask(workspace: Workspace, **options: Any) -> Any:

@@ -39,6 +39,10 @@ class Batcher(Protocol):
         """Runs of context tokens that the network can read at once."""
         ...
 
+    def width(self, example: Example) -> int:
+        """The positions that an example takes in a batch. Like ones need little padding."""
+        ...
+
 
 class Reader(Protocol):
     """A network that takes its batcher's batches and gives a `Reading`."""

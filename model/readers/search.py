@@ -19,9 +19,9 @@ TOKENS_AT_ONCE = {"cpu": 4096, "cuda": 65536}
 
 
 class _Window(NamedTuple):
-    size: int
-    example: int
-    start: int
+    width: int
+    owner: int  # the number of its example
+    part: Example
 
 
 @torch.inference_mode()
@@ -34,17 +34,18 @@ def read(reader: Reader, examples: Sequence[Example]) -> Reading:
 
 def find_replies(reader: Reader, examples: Sequence[Example], count: int = 1) -> list[list[Reply]]:
     """Each example's best replies over all its windows, the best first."""
-    windows = sorted(
-        _Window(end - start, number, start)
+    windows = [
+        _Window(reader.batcher.width(part := example.window(start, end)), number, part)
         for number, example in enumerate(examples)
         for start, end in reader.batcher.windows(example)
-    )
+    ]
+    windows.sort(key=lambda window: window.width)
     found: list[list[tuple[float, Reply]]] = [[] for _ in examples]
     for group in _batches(windows, TOKENS_AT_ONCE[_device(reader).type]):
-        parts = [examples[number].window(at, at + size) for size, number, at in group]
+        parts = [window.part for window in group]
         replies = _replies(read(reader, parts), parts, reader.decoding, count)
         for window, ranked in zip(group, replies, strict=True):
-            found[window.example] += ranked
+            found[window.owner] += ranked
     return [[reply for _, reply in sorted(ranked, reverse=True)[:count]] for ranked in found]
 
 
@@ -98,11 +99,11 @@ def _batches(windows: list[_Window], tokens: int) -> Iterator[list[_Window]]:
     """With little padding: a batch ends where the windows get much shorter."""
     while windows:
         group = [windows.pop()]
-        longest = group[0].size
+        longest = group[0].width
         while (
             windows
             and longest * (len(group) + 1) <= tokens
-            and windows[-1].size > 0.8 * longest - 8
+            and windows[-1].width > 0.9 * longest - 4
         ):
             group.append(windows.pop())
         yield group

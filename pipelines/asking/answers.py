@@ -1,50 +1,26 @@
 """From a question and papers to ranked answers."""
 
+from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
 from nsqa.errors import NsqaError
-from nsqa.kg.matcher import Link, Matcher, Text
-from nsqa.kg.relations import CODES
-from nsqa.model.readers.example import Example, Links
+from nsqa.kg.matcher import Matcher
 from nsqa.model.readers.reader import Reader
-from nsqa.model.readers.search import find_spans
-from nsqa.model.readers.spans import Span
-from nsqa.pipelines.asking.calibration import calibration_of
+from nsqa.pipelines.asking.calibration import calibration_of, score
+from nsqa.pipelines.asking.candidates import Candidate, Pick, read_passages
 from nsqa.pipelines.asking.explain import explain
-from nsqa.pipelines.asking.records import Answer
-from nsqa.pipelines.asking.search import ASKING_WORDS, Search
+from nsqa.pipelines.asking.paper_index import PaperIndex
+from nsqa.pipelines.asking.ranker import ranker_of
+from nsqa.pipelines.asking.records import Answer, Item, NearPassage
+from nsqa.pipelines.asking.search import Search
 from nsqa.pipelines.datasets.questions import LONGEST_QUESTION
-from nsqa.pipelines.documents.document import Document
 from nsqa.pipelines.documents.library import Paper
 from nsqa.pipelines.documents.passages import sentence_around
 
-PASSAGES = 4
-OPENING = 1200  # characters
-
-
-class Candidate(NamedTuple):
-    """A span of a passage, with the signals that its score rests on."""
-
-    document: Document
-    offset: int  # of the passage
-    example: Example
-    span: Span
-    signals: dict[str, float]
-    score: float
-
-    @property
-    def offsets(self) -> tuple[int, int]:
-        """Where it stands in the paper."""
-        start, end = self.example.offsets(self.span.first, self.span.last)
-        return self.offset + start, self.offset + end
-
-    def overlaps(self, other: Candidate) -> bool:
-        """Whether they share any text."""
-        (start, end), (other_start, other_end) = self.offsets, other.offsets
-        return self.document is other.document and start < other_end and other_start < end
+PASSAGES = 10
 
 
 class Answerer:
@@ -52,11 +28,8 @@ class Answerer:
 
     def __init__(self, papers: Sequence[Paper], matcher: Matcher, reader: Reader) -> None:
         self.matcher, self.reader = matcher, reader
-        self.calibration = calibration_of(reader.name)
-        self.passages = [
-            (paper.document, passage) for paper in papers for passage in paper.passages
-        ]
-        self.search = Search([passage.lemmas for _, passage in self.passages], matcher)
+        self.calibration, self.ranker = calibration_of(reader.name), ranker_of(reader.name)
+        self.papers = [PaperIndex(paper, matcher) for paper in papers]
 
     def ask(
         self,
@@ -67,103 +40,80 @@ class Answerer:
         explain: bool = False,
     ) -> list[Answer]:
         """The best answers, which do not overlap; none if nothing fits."""
-        asked = self._analyse(question)
-        found = self.candidates(asked, self.search.scores(asked), max(passages, top), top)
-        return [self._answer(best, explain) for best in self._best(found, min_score, top)]
+        found = read_passages(self.reader, self.pick(question, max(passages, top)), top)
+        kept: list[Candidate] = []
+        for candidate in sorted(found, key=lambda one: -score(self.calibration, one.signals)):
+            own = self.calibration["polar_threshold" if candidate.signals.is_polar else "threshold"]
+            is_sure = score(self.calibration, candidate.signals) >= (
+                own if min_score is None else min_score
+            )
+            if is_sure and len(kept) < top and not any(map(candidate.overlaps, kept)):
+                kept.append(candidate)
+        return [self._answer(candidate, explain) for candidate in kept]
 
-    def _analyse(self, question: str) -> Text:
+    def nearest(self, question: str, top: int = 3) -> list[NearPassage]:
+        """The passages most like a question, for when none answers it. Each shares a word with it."""
+        return [
+            NearPassage(
+                source=paper.document.source,
+                page=paper.document.page((passage := paper.passages[number]).start),
+                section=passage.section,
+                start=passage.start,
+                end=passage.end,
+                text=paper.document.text[passage.start : passage.end],
+            )
+            for paper, number, ranking in self.pick(question, top)
+            if ranking.search[number]
+        ]
+
+    def pick(self, question: str, count: int) -> list[Pick]:
+        """The passages to read. BM25 shares them out among the papers, and each ranks its own."""
         if len(question) > LONGEST_QUESTION:
             raise NsqaError(f"The question has over {LONGEST_QUESTION:,} characters. Shorten it.")
         if not any(map(str.isalnum, question)):
             raise NsqaError("The question has no words. Type one, in quotes.")
-        return self.matcher.analyse(question)
+        picks = []
+        for paper, share in self._shares(question, count).items():
+            ranking = paper.rank(question, self.ranker)
+            best = np.argsort(-ranking.odds, kind="stable")[:share].tolist()
+            picks += [Pick(paper, number, ranking) for number in best]
+        return picks
 
-    def candidates(
-        self, question: Text, scores: np.ndarray, passages: int, top: int = 1
-    ) -> list[Candidate]:
-        """Spans from the passages that score best."""
-        ranked = np.argsort(-scores, kind="stable").tolist()
-        # A paper's opening states its main facts, in words too common there for BM25 to prize.
-        places = self.passages
-        paper = places[ranked[0]][0]
-        end = next(passage.start for document, passage in places if document is paper) + OPENING
-        opening = next(n for n in ranked if places[n][0] is paper and places[n][1].start < end)
-        best = list(dict.fromkeys([*ranked[:passages], opening]))
-        chosen = [(places[n][0], places[n][1].start, places[n][1].end) for n in best]
-        contexts = [self.matcher.analyse(doc.text[start:end]) for doc, start, end in chosen]
-        links = [self.matcher.link(context, [question])[0] for context in contexts]
-        examples = [
-            example_of(c, question, found) for c, found in zip(contexts, links, strict=True)
-        ]
-        spans = find_spans(self.reader, examples, top, apart=True)
-        candidates = []
-        for n, (document, start, _) in enumerate(chosen):
-            search = scores.item(best[n]) / max(scores.max().item(), 1e-9)
-            cover = _cover(question, links[n])
-            search = max(search, cover) if best[n] == opening else search
-            shared = {"bias": 1, "cover": cover, "search": search}
-            for span in spans[n]:
-                signals = shared | {"logit": span.score, "chance": span.chance}
-                score = self.calibration.score(signals)
-                candidates.append(Candidate(document, start, examples[n], span, signals, score))
-        return candidates
+    def _shares(self, question: str, count: int) -> Counter[PaperIndex]:
+        if len(self.papers) == 1:
+            return Counter({self.papers[0]: count})
+        search, owners = self._library
+        matcher = self.matcher.for_paper("", "")
+        scores = search.hits(matcher.analyse(question), matcher).scores.sum(0)
+        return Counter(owners[at] for at in np.argsort(-scores, kind="stable")[:count].tolist())
 
-    def _best(self, found: list[Candidate], min_score: float | None, top: int) -> list[Candidate]:
-        threshold = self.calibration.threshold if min_score is None else min_score
-        kept: list[Candidate] = []
-        for candidate in sorted(found, key=lambda candidate: -candidate.score):
-            if candidate.score >= threshold and not any(map(candidate.overlaps, kept)):
-                kept.append(candidate)
-                if len(kept) == top:
-                    break
-        return kept
+    @cached_property
+    def _library(self) -> tuple[Search, list[PaperIndex]]:
+        """A search over all papers' passages, and the paper of each."""
+        search = Search([words for paper in self.papers for words in paper.words])
+        return search, [paper for paper in self.papers for _ in paper.words]
 
     def _answer(self, found: Candidate, explained: bool) -> Answer:
-        document, (start, end) = found.document, found.offsets
+        document, reply, (start, end) = found.paper.document, found.reply, found.extent
         opens, closes = sentence_around(document, start, end)
+        if found.signals.is_polar:
+            start, end = opens, closes
         answer = Answer(
-            answer=document.text[start:end],
-            score=round(found.score, 4),
+            answer=reply.text(found.example.context),
+            kind=reply.kind,
+            score=round(score(self.calibration, found.signals), 4),
             source=document.source,
             page=document.page(start),
             section=document.section(start),
             start=start,
             end=end,
-            sentence=document.text[opens:closes],
-            sentence_start=opens,
+            sentence=document.text[min(opens, start) : max(closes, end)],
+            sentence_start=min(opens, start),
             reader=self.reader.name,
         )
+        if reply.kind == "list":
+            spans = ((found.offset + first, found.offset + last) for first, last in reply.items)
+            answer["items"] = [Item(text=document.text[a:b], start=a, end=b) for a, b in spans]
         if explained:
-            answer["explanation"] = explain(self.reader, found.example, found.offset)
+            answer["explanation"] = explain(self.reader, found)
         return answer
-
-
-def example_of(context: Text, question: Text, links: list[Link]) -> Example:
-    """Two matched texts as a reader takes them."""
-    rows, columns, codes, weights = np.array(links).reshape(-1, len(Link._fields)).T
-    return Example(
-        id="",
-        context_key=0,
-        question_key=0,
-        context=context.text,
-        question=question.text,
-        context_tokens=np.array(context.tokens, object),
-        context_starts=np.array(context.starts),
-        question_tokens=np.array(question.tokens, object),
-        question_starts=np.array(question.starts),
-        answers=[],
-        links=Links(rows.astype(int), columns.astype(int), codes.astype(int), weights.astype("f")),
-    )
-
-
-def _cover(question: Text, links: list[Link]) -> float:
-    """The share of the question's content words that the passage has, or has a stand-in for."""
-    strongest = {
-        at: 0.0
-        for at, word in enumerate(question.words)
-        if word.is_content and word.lemma not in ASKING_WORDS
-    }
-    for link in links:
-        if link.code != CODES["distinct"] and link.question in strongest:
-            strongest[link.question] = max(strongest[link.question], link.weight)
-    return sum(strongest.values()) / len(strongest) if strongest else 0.5

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from nsqa.errors import NsqaError
@@ -9,6 +10,8 @@ from nsqa.pipelines.asking.records import Answer, SurveyRow
 from nsqa.pipelines.asking.survey_files import read_question_list, write_table
 from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.workspace.paths import Workspace
+
+NEAR_SHOWN = 240  # characters
 
 
 def ask(
@@ -45,6 +48,9 @@ def ask(
             write_table(rows, output)
         return rows
     answers = papers.ask(words[0], **options | ({"explain": True} if heatmap else {}))
+    for near in [] if answers else papers.nearest(words[0]):
+        place = ", ".join(filter(None, (near["source"], f"page {near['page']}", near["section"])))
+        notice(f"Near, but no answer ({place}): {shorten(near['text'], NEAR_SHOWN)}")
     if heatmap and answers:
         draw_attention(answers[0], heatmap)
         notice(f"Wrote {heatmap}")

@@ -2,7 +2,8 @@
 
 from typing import NotRequired, TypedDict
 
-from nsqa.kg.matcher import Pair
+from nsqa.kg.links import Pair
+from nsqa.model.readers.example import Kind
 from nsqa.pipelines.features.links import NamedLink
 
 
@@ -32,10 +33,30 @@ class Explanation(TypedDict):
     attention: AttentionMaps | None
 
 
+class Item(TypedDict):
+    """An item of a list, and where it stands in the paper's text."""
+
+    text: str
+    start: int
+    end: int
+
+
+class NearPassage(TypedDict):
+    """A passage that is like the question, and is not claimed to answer it."""
+
+    source: str
+    page: int
+    section: str
+    start: int
+    end: int
+    text: str
+
+
 class Answer(TypedDict):
-    """An answer, and where it stands."""
+    """An answer, and where it stands. For yes and no, that is the sentence which shows it."""
 
     answer: str
+    kind: Kind
     score: float
     source: str
     page: int
@@ -45,6 +66,7 @@ class Answer(TypedDict):
     sentence: str
     sentence_start: int
     reader: str
+    items: NotRequired[list[Item]]
     explanation: NotRequired[Explanation]
 
 
@@ -61,3 +83,4 @@ class SurveyRow(TypedDict):
     sentence: str | None
     note: str | None
     section: str | None
+    kind: Kind | None

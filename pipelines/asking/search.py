@@ -1,45 +1,62 @@
-"""Choosing passages with BM25, the question widened through the graph."""
+"""BM25 over passages, with the question widened through the graph."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import bm25s
 import numpy as np
 
-from nsqa.kg.matcher import Matcher, Text
-from nsqa.kg.relations import RELATIONS
+from nsqa.kg.matcher import Matcher
+from nsqa.kg.text.terms import Text
 
-# What a graph neighbour is worth beside the question's own word.
-WORTH = {"synonym": 0.6, "derived": 0.8, "is_a": 0.3, "has_kind": 0.3, "associated": 0.4}
+# What a stand-in is worth beside the question's own word.
+WORTH = {
+    "same": 1.0,
+    "abbreviation": 1.0,
+    "derived": 0.8,
+    "synonym": 0.6,
+    "associated": 0.4,
+    "is_a": 0.3,
+    "has_kind": 0.3,
+}
 # They shape the question, and are not in its answer.
-ASKING_WORDS = {"many", "much", "kind", "sort"}
-_WORTH = np.array([WORTH.get(name, 0) for name in RELATIONS])
+ASKING_WORDS = {"many", "much", "kind", "sort", "author", "paper"}
+
+
+class Hits(NamedTuple):
+    """How a question's words occur in the passages."""
+
+    scores: np.ndarray  # [2, passages] BM25 of its own words, and with their stand-ins
+    known: float  # the share of its words that any passage has, less for a stand-in
 
 
 class Search:
-    """An index of passages."""
+    """An index of passages, each given as its content lemmas."""
 
-    def __init__(self, passages: Sequence[str], matcher: Matcher) -> None:
-        """`passages` are content lemmas, joined by spaces."""
-        self.matcher, self.size = matcher, len(passages)
-        self.index = bm25s.BM25(k1=0.9, b=0.4)
-        self.index.index([passage.split(" ") for passage in passages], show_progress=False)
+    def __init__(self, passages: Sequence[list[str]]) -> None:
+        self.size = len(passages)
+        self._index = bm25s.BM25(k1=0.9, b=0.4)
+        self._index.index([lemmas or [""] for lemmas in passages], show_progress=False)
 
-    def scores(self, question: Text) -> np.ndarray:
-        """Each question term counts once in a passage, through its best stand-in there."""
-        total = np.zeros(self.size)
-        for term in sorted(question.terms.keys() - ASKING_WORDS):
-            found = [
-                worth * self.index.get_scores([word])
-                for word, worth in self._widened(term)
-                if word in self.index.vocab_dict
-            ]
-            total += np.max(found, 0) if found else 0
-        return total
+    def hits(self, question: Text, matcher: Matcher) -> Hits:
+        """Each question word counts once in a passage: as itself, and by its best stand-in there."""
+        by_word = np.zeros((len(question.words), 2, self.size))
+        known = np.zeros(len(question.words))
+        for term, places in question.terms.items():
+            for words, relation, weight in matcher.stand_ins(term):
+                if all(word in self._index.vocab_dict for word in words):
+                    each = np.array([self._index.get_scores([word]) for word in words])
+                    found = weight * WORTH[relation] * each.mean(0) * each.all(0)
+                    is_own = relation in ("same", "abbreviation")
+                    by_word[places] = np.maximum(by_word[places], [found * is_own, found])
+                    known[places] = np.maximum(
+                        known[places], weight * WORTH[relation] * found.any()
+                    )
+        asked = list(asked_words(question))
+        return Hits(by_word[asked].sum(0), known[asked].mean().item() if asked else 0.5)
 
-    def _widened(self, term: str) -> list[tuple[str, float]]:
-        graph = self.matcher.index
-        if term not in graph.ids:
-            return [(term, 1)]
-        others, codes, weights = graph.direct(graph.ids[term])
-        worths = (weights * _WORTH[codes]).tolist()
-        return [(term, 1), *((graph.terms[o], w) for o, w in zip(others, worths, strict=True) if w)]
+
+def asked_words(question: Text) -> Iterable[int]:
+    """The position of each distinct word that an answer's passage might share."""
+    content = ((at, word) for at, word in enumerate(question.words) if word.is_content)
+    return {word.lemma: at for at, word in content if word.lemma not in ASKING_WORDS}.values()

@@ -52,4 +52,5 @@ def _row(source: str, question: str, answer: Answer | None, note: str | None) ->
         sentence=answer and answer["sentence"],
         note=note,
         section=answer and answer["section"],
+        kind=answer and answer["kind"],
     )

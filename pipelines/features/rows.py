@@ -11,9 +11,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from nsqa.kg.index import Index
-from nsqa.kg.matcher import Link, Matcher, Text
+from nsqa.kg.links import Link
+from nsqa.kg.matcher import Matcher
 from nsqa.kg.relations import RELATIONS
 from nsqa.kg.reword import Reworder
+from nsqa.kg.text.terms import Text
 from nsqa.model.readers.example import GoldAnswer
 from nsqa.pipelines.datasets.store import LABELS, TEXTS, StoredAnswer, labelled
 from nsqa.pipelines.datasets.vectors import Vectors
@@ -43,7 +45,7 @@ class ShardMaker:
             seeds = (Random(f"{key} {variant}") for key in keys)
             wordings.append(list(map(self.reworder.reword, asked[0], seeds)))
             asked.append(list(map(analyse, wordings[-1])))
-        links = self._link(contexts, owners, asked)
+        links = self._link(contexts, owners, asked, questions["paper"].to_pylist())
 
         answers = [
             [_with_tokens(answer, contexts[owner]) for answer in listed]
@@ -61,7 +63,7 @@ class ShardMaker:
         return Shard(list(map(_parquet, tables)), _coverage(asked[0], links[0]))
 
     def _link(
-        self, contexts: list[Text], owners: list[int], asked: list[list[Text]]
+        self, contexts: list[Text], owners: list[int], asked: list[list[Text]], papers: list[str]
     ) -> list[list[np.ndarray]]:
         """[variant][row] arrays of links. All the questions about a context are matched at once."""
         places: dict[int, list[tuple[int, int]]] = defaultdict(list)
@@ -69,7 +71,11 @@ class ShardMaker:
             places[owner] += [(variant, row) for variant in range(len(asked))]
         links: list[list[np.ndarray]] = [[np.empty(0)] * len(owners) for _ in asked]
         for owner, group in places.items():
-            found = self.matcher.link(contexts[owner], [asked[v][row] for v, row in group])
+            matcher, texts = self.matcher, [contexts[owner], *(asked[v][row] for v, row in group)]
+            if paper := papers[group[0][1]]:  # as in `ask`, what the paper states links too
+                matcher = matcher.for_paper(texts[0].text, paper)
+                texts = [matcher.analyse(text.text) for text in texts]
+            found = matcher.link(texts[0], texts[1:])
             for (variant, row), listed in zip(group, found, strict=True):
                 flat = np.fromiter(chain.from_iterable(listed), np.float64)
                 links[variant][row] = flat.reshape(-1, len(Link._fields))

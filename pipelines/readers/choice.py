@@ -3,32 +3,38 @@
 from nsqa.errors import NsqaError
 from nsqa.model.readers.reader import Reader
 from nsqa.pipelines.readers.loading import pretrained_reader, trained_reader
+from nsqa.pipelines.readers.shipped import OWN, folder_reader, reader_folder
 from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.workspace.paths import Workspace
 from nsqa.pipelines.workspace.runs import Run
 
 TINY_ROBERTA = "deepset/tinyroberta-squad2"
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
-PRETRAINED = (TINY_ROBERTA, DISTILBERT)  # the better one first
+DEFAULTS = (OWN, DISTILBERT)  # the better one first
 
 
 def choose_reader(workspace: Workspace, run: str | None = None, model: str | None = None) -> Reader:
-    """The run or model that is named; else a pretrained model; failing those, the default run."""
+    """The run or model that is named; else the first default that loads, or the default run."""
     if run and model:
         raise NsqaError("Choose one reader: --run or --reader.")
     if run:
         reader = trained_reader(Run.trained(workspace, run))
     else:
-        reader = pretrained_reader(model) if model else _default_reader(workspace)
+        reader = _named_reader(model) if model else _default_reader(workspace)
     notice(f"Reader: {reader.name}")
     return reader
 
 
+def _named_reader(name: str) -> Reader:
+    folder = reader_folder(name)
+    return folder_reader(name, folder) if folder else pretrained_reader(name)
+
+
 def _default_reader(workspace: Workspace) -> Reader:
     failures = []
-    for model in PRETRAINED:
+    for model in DEFAULTS:
         try:
-            reader = pretrained_reader(model)
+            reader = _named_reader(model)
             break
         except NsqaError as error:
             failures.append(error)
@@ -37,5 +43,5 @@ def _default_reader(workspace: Workspace) -> Reader:
             raise failures[0]
         reader = trained_reader(run)
     if failures:
-        notice(f"{PRETRAINED[0]} reads whole papers better than {reader.name}. {failures[0]}")
+        notice(f"The default reader reads whole papers better than {reader.name}. {failures[0]}")
     return reader

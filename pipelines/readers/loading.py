@@ -56,11 +56,15 @@ def untrained_reader(run: Run) -> Reader:
 
 def trained_reader(run: Run) -> Reader:
     """A run's reader with its best weights, on the best device."""
-    reader = untrained_reader(run)
+    return with_weights(untrained_reader(run), run.weights)
+
+
+def with_weights(reader: Reader, weights: Path) -> Reader:
+    """The reader, ready to answer with the weights in a file, on the best device."""
     try:
-        load_weights(reader.network, read_tensors(run.weights)[0])
+        load_weights(reader.network, read_tensors(weights)[0])
     except RuntimeError:
-        raise NsqaError(f"{run.weights} does not fit the run's settings. Copy it again.") from None
+        raise NsqaError(f"{weights} does not fit its reader's settings. Copy it again.") from None
     reader.freeze()
     reader.network.to(best_device())
     return reader

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from nsqa.pipelines.evaluation.scores import Scores
     from nsqa.pipelines.features.links import NamedLink
     from nsqa.pipelines.reproduction.results import Results
+    from nsqa.pipelines.reproduction.retrain import Retrained
 
 LINKS_SHOWN = 8
 
@@ -67,6 +68,12 @@ def reproduction(result: "Results") -> Lines:
 
     yield from markdown(result)
     yield f"results.md, results.json and results.png are in {result['folder']}"
+
+
+def retrained(result: "Retrained") -> Lines:
+    """The run, and how to use the reader that was made from it."""
+    yield from run(result["run"])
+    yield f"To ask with it, add --reader {result['folder']}"
 
 
 def demo(result: "Demo") -> Lines:

@@ -16,7 +16,8 @@ from starlette.routing import Route
 
 from nsqa.errors import NsqaError
 from nsqa.kg.edges import Neighbour, Step
-from nsqa.kg.matcher import MOST_LINKS, Relations
+from nsqa.kg.links import Relations
+from nsqa.kg.matcher import MOST_LINKS
 from nsqa.kg.paths import find_path
 from nsqa.pipelines.asking.answers import Answerer
 from nsqa.pipelines.asking.records import Answer
@@ -74,13 +75,16 @@ def _graph_routes(service: Service) -> APIRouter:
         return {"status": "ok", "reader": reader and reader.name} | about
 
     @router.post("/relations", response_model=Relations | messages.BatchRelations)
-    def relations(body: messages.PairOrBatch) -> Response:
-        """Tokens, offsets and links of one pair or a batch, as `features make` writes them."""
+    def relations(body: messages.PairOrBatch, explain: bool = False) -> Response:
+        """Tokens, offsets and links of one pair or a batch, as `features make` writes them.
+
+        With `explain`, each link says why it exists.
+        """
         matcher = service.current().matcher
         pairs: list[TextPair] = body.batch if isinstance(body, Batch) else [body]
         found, links = [], 0
         for pair in pairs:
-            found.append(matcher.relate(pair.context, pair.question))
+            found.append(matcher.relate(pair.context, pair.question, explain))
             if (links := links + len(found[-1]["pairs"])) > MOST_LINKS:
                 raise NsqaError(f"The batch has over {MOST_LINKS:,} links. Split it.")
         # Written directly: checking our own reply would take longer than making it.

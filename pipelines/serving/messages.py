@@ -4,7 +4,7 @@ from typing import Annotated, Self, TypedDict
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
 
-from nsqa.kg.matcher import Relations
+from nsqa.kg.links import Relations
 from nsqa.pipelines.datasets.questions import LONGEST_QUESTION
 
 LONGEST_CONTEXT = 100_000

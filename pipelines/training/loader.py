@@ -8,7 +8,6 @@ import numpy as np
 from torch.utils.data import IterableDataset, get_worker_info
 
 from nsqa.errors import NsqaError
-from nsqa.model.readers.batch import rounded
 from nsqa.model.readers.reader import Batcher
 from nsqa.model.readers.spans import Targets
 from nsqa.pipelines.features.shards import examples
@@ -79,7 +78,7 @@ class Schedule(IterableDataset[Step | NsqaError]):
                 crops += self._crops(groups[at], epoch, random)
             # What does not fill a batch waits for the next pool.
             whole = len(crops) - (len(crops) % size if number < len(pools) else 0)
-            by_length = _by_length(crops[:whole], random)
+            by_length = _by_length(crops[:whole], self.batcher, random)
             for start in random.permutation(range(0, whole, size)):
                 batch = [crops[at] for at in by_length[start : start + size]]
                 yield batch, len(batch)
@@ -101,9 +100,9 @@ class Schedule(IterableDataset[Step | NsqaError]):
                 yield crop_window(example, list(self.batcher.windows(example)), is_decoy, place)
 
 
-def _by_length(crops: list[Crop], random: np.random.Generator) -> list[int]:
+def _by_length(crops: list[Crop], batcher: Batcher, random: np.random.Generator) -> list[int]:
     """An order in which neighbours need little padding, and that is random otherwise."""
-    contexts = np.array([rounded(len(example.context_tokens)) for example, *_ in crops])
+    widths = [batcher.width(crop.example) for crop in crops]
     questions = [len(example.question_tokens) for example, *_ in crops]
     noise = random.uniform(0, QUESTION_NOISE, len(crops))
-    return list(np.lexsort((noise + questions, contexts)).tolist())
+    return list(np.lexsort((noise + questions, widths)).tolist())

@@ -84,6 +84,10 @@ class WordBatcher:
         """Runs of context tokens that the network reads at once."""
         return windows(np.ones(len(example.context_tokens), int), WINDOW)
 
+    def width(self, example: Example) -> int:
+        """Its context's tokens, padded."""
+        return rounded(len(example.context_tokens))
+
     def __call__(self, examples: Sequence[Example]) -> WordBatch:
         """The network's input."""
         contexts = [example.context_tokens for example in examples]

@@ -47,6 +47,11 @@ class PieceBatcher:
         costs = np.bincount(tokens.clip(0), minlength=len(example.context_starts))
         return windows(costs, self._room(example.question, min(WINDOW, self.longest)))
 
+    def width(self, example: Example) -> int:
+        """The pieces of its question and its context."""
+        context = example.context[slice(*example.offsets(0, -1))]
+        return len(self._pieces(example.question)) + len(self._pieces(context))
+
     def __call__(self, examples: Sequence[Example]) -> PieceBatch:
         """The network's input."""
         spans = [example.offsets(0, -1) for example in examples]

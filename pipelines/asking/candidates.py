@@ -1,0 +1,107 @@
+"""What a reader finds in a paper's passages, with the signals that say how far to trust it."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from nsqa.kg.links import Link
+from nsqa.kg.relations import CODES
+from nsqa.kg.text.terms import Text
+from nsqa.model.readers.example import Example, Links
+from nsqa.model.readers.reader import Reader
+from nsqa.model.readers.replies import Reply
+from nsqa.model.readers.search import find_replies
+from nsqa.pipelines.asking.calibration import Signals
+from nsqa.pipelines.asking.paper_index import PaperIndex, Ranking
+from nsqa.pipelines.asking.search import asked_words
+
+
+class Pick(NamedTuple):
+    """A passage to read, by its number in its paper."""
+
+    paper: PaperIndex
+    number: int
+    ranking: Ranking
+
+
+class Candidate(NamedTuple):
+    """A reply within a passage."""
+
+    paper: PaperIndex
+    offset: int  # of the passage, in the paper's text
+    example: Example
+    reply: Reply
+    signals: Signals
+
+    @property
+    def extent(self) -> tuple[int, int]:
+        """Where it stands in the paper: for a list, from the first item to the last."""
+        return self.offset + self.reply.items[0][0], self.offset + self.reply.items[-1][1]
+
+    def overlaps(self, other: Candidate) -> bool:
+        """Whether they share any text."""
+        (start, end), (other_start, other_end) = self.extent, other.extent
+        return self.paper is other.paper and start < other_end and other_start < end
+
+
+def read_passages(reader: Reader, picks: Sequence[Pick], count: int = 1) -> list[Candidate]:
+    """Up to `count` candidates from each passage."""
+    examples = []
+    for paper, number, ranking in picks:
+        passage = paper.passages[number]
+        context = paper.matcher.analyse(paper.document.text[passage.start : passage.end])
+        (links,) = paper.matcher.link(context, [ranking.question])
+        examples.append(example_of(context, ranking.question, links))
+    return [
+        Candidate(
+            pick.paper,
+            pick.paper.passages[pick.number].start,
+            example,
+            reply,
+            _signals(pick, example, reply),
+        )
+        for pick, example, replies in zip(
+            picks, examples, find_replies(reader, examples, count), strict=True
+        )
+        for reply in replies
+    ]
+
+
+def example_of(context: Text, question: Text, links: list[Link]) -> Example:
+    """Two matched texts as a reader takes them."""
+    rows, columns, codes, weights = np.array(links).reshape(-1, len(Link._fields)).T
+    return Example(
+        id="",
+        context_key=0,
+        question_key=0,
+        context=context.text,
+        question=question.text,
+        context_tokens=np.array(context.tokens, object),
+        context_starts=np.array(context.starts),
+        question_tokens=np.array(question.tokens, object),
+        question_starts=np.array(question.starts),
+        answers=[],
+        links=Links(rows.astype(int), columns.astype(int), codes.astype(int), weights.astype("f")),
+    )
+
+
+def _signals(pick: Pick, example: Example, reply: Reply) -> Signals:
+    question, links = pick.ranking.question, example.links
+    agreeing = links.take(links.relation != CODES["distinct"])
+    strongest = np.zeros(len(question.words))
+    np.maximum.at(strongest, agreeing.question, agreeing.weight)
+    asked = list(asked_words(question))
+    return Signals(
+        bias=1,
+        is_polar=reply.kind in ("yes", "no"),
+        logit=reply.logit,
+        chance=reply.chance,
+        presence=reply.presence,
+        agreement=reply.agreement,
+        rank=-math.log1p(-pick.ranking.odds[pick.number]),
+        search=pick.ranking.search.item(pick.number),
+        cover=strongest[asked].mean().item() if asked else 0.5,
+        known=pick.ranking.known,
+    )
