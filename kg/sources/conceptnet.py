@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from nsqa.errors import NsqaError
 from nsqa.files import open_bytes
 from nsqa.kg.sources.source import Source
-from nsqa.kg.text.normalise import is_lost_acronym
+from nsqa.kg.text.normalise import dictionary, is_lost_acronym
 
 DEFAULT_RELATIONS = {
     "Synonym": "synonym",
@@ -128,6 +128,7 @@ def _sifted(
     # Buffers are used again, as fresh memory costs a page fault every 4 kB.
     buffers = [np.zeros(BLOCK + LONGEST_ROW + 64, np.uint8) for _ in range(BLOCKS_IN_FLIGHT)]
     with ThreadPoolExecutor(2) as sifter:
+        sifter.submit(dictionary)  # needed next, and unpacking leaves a core to load it
         for buffer in cycle(buffers):
             if len(pending) == len(buffers):
                 yield pending.popleft().result()
@@ -158,9 +159,19 @@ def _fill(buffer: NDArray[Any], file: Any, path: Path) -> int:
     return size
 
 
+def _line_ends(buffer: NDArray[Any], size: int) -> NDArray[Any]:
+    """Line ends are sparse, so looking first for groups of eight bytes that have one is faster."""
+    found = buffer[: -(-size // 8) * 8] == ord("\n")
+    found[size:] = False
+    eights = found.view(np.uint64)
+    groups = np.flatnonzero(eights != 0)
+    places = np.flatnonzero(eights[groups].view(bool))
+    return np.asarray(groups[places >> 3] * 8 + (places & 7))
+
+
 def _sift(buffer: NDArray[Any], size: int, relations: list[str]) -> tuple[pa.Table, Counter[str]]:
     """A block's English rows of the wanted relations, and counts of the others."""
-    bounds = np.concatenate(([0], np.flatnonzero(buffer[:size] == ord("\n")) + 1))
+    bounds = np.concatenate(([0], _line_ends(buffer, size) + 1))
     starts = bounds[:-1]
     # The eight bytes at every offset, as one number, so that one comparison tests a prefix.
     eights = np.ndarray(len(buffer) - 7, "<u8", buffer.data, strides=(1,))

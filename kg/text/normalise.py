@@ -34,13 +34,14 @@ _LONGEST_ACRONYM = 5
 
 
 @cache
-def _dictionary() -> Mapping[str, str]:
+def dictionary() -> Mapping[str, str]:
+    """Each known form's lemma. It is loaded on first use."""
     return DefaultDictionaryFactory().get_dictionary("en")
 
 
 def is_word(text: str) -> bool:
     """Whether the dictionary has this word."""
-    return fold(text) in _dictionary()
+    return fold(text) in dictionary()
 
 
 def fold(word: str) -> str:
@@ -55,7 +56,7 @@ def fold(word: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def lemma(word: str) -> str:
     """The form that a word shares with its inflections: lower case, but for acronyms like LOT."""
-    if _PLURAL_ACRONYM.fullmatch(word):
+    if not word.islower() and _PLURAL_ACRONYM.fullmatch(word):
         word = word[:-1]
     form = fold(word)
     if not form.isascii() and (spelt := spell_greek(form)) != form:
@@ -66,17 +67,17 @@ def lemma(word: str) -> str:
     if form in TWO_LEMMAS:
         form = TWO_LEMMAS[form][0]
     # To a fixed point, or "embeddings" (embedding) would miss "embedding" (embed).
-    seen = []
-    while form not in seen:
+    seen = [form]
+    while (form := _step(form)) not in seen:
         seen.append(form)
-        form = _step(form)
-    form = min(seen[seen.index(form) :])
+    if form != seen[-1]:
+        form = min(seen[seen.index(form) :])
     return NUMBERS.get(form, form)
 
 
 def _is_everyday(form: str) -> bool:
     """Whether these letters are also a word in lower case, which their acronym does not mean."""
-    return len(form) > 2 and _dictionary().get(form, "").islower() and bool(_SPOKEN.match(form))
+    return len(form) > 2 and dictionary().get(form, "").islower() and bool(_SPOKEN.match(form))
 
 
 def is_shouted(words: Iterable[str]) -> bool:
@@ -86,13 +87,13 @@ def is_shouted(words: Iterable[str]) -> bool:
 
 def is_lost_acronym(word: str) -> bool:
     """Whether a term from a source without capitals is rather an acronym: `aids` is not `aid`."""
-    return word.upper() in _dictionary() and lemma(word) not in (word, NUMBERS.get(word))
+    return word.upper() in dictionary() and lemma(word) not in (word, NUMBERS.get(word))
 
 
 def _step(form: str) -> str:
     if len(form) < 3 or not form.isalpha():
         return form
-    known = _dictionary()
+    known = dictionary()
     if (found := known.get(form)) is not None:
         return fold(found) if found.isalpha() else form
     for ending, replacement in _ENDINGS:
@@ -107,10 +108,9 @@ def _step(form: str) -> str:
 
 def normalise(term: str) -> str:
     """The graph's spelling of a term: `Neural-Networks` gives `neural network`."""
-    if not (term.isascii() and term.replace("_", "").replace(" ", "").isalnum()):
-        pieces = enumerate(SIGNED.split(term))
-        term = " ".join(piece if n % 2 else piece.translate(_NO_BRACKETS) for n, piece in pieces)
-    words = [word for word in _BETWEEN_WORDS.split(term) if word]
+    if term.isalpha() and term.isascii():
+        return lemma(term)
+    words = _words(term)
     lemmas = list(map(lemma, words))
     if term.isupper() and is_shouted(words):
         lemmas = [lemma(form.lower()) if form.isupper() else form for form in lemmas]
@@ -122,6 +122,15 @@ def normalise(term: str) -> str:
         for at, form in enumerate(lemmas)
         if form not in ARTICLES or at == len(words) - 1 or (at and words[at] == "A")
     )
+
+
+def _words(term: str) -> list[str]:
+    words = term.replace("_", " ").split()
+    if term.isascii() and "".join(words).isalnum():  # most terms, which need no more
+        return words
+    pieces = enumerate(SIGNED.split(term))
+    term = " ".join(piece if n % 2 else piece.translate(_NO_BRACKETS) for n, piece in pieces)
+    return [word for word in _BETWEEN_WORDS.split(term) if word]
 
 
 def respell(term: str) -> str:
