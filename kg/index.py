@@ -58,8 +58,7 @@ class Index:
         private = np.union1d(edges.heads[edges.private], edges.tails[edges.private])
         self.private_terms = {terms[term] for term in private.tolist()}
         owners = np.concatenate((edges.tails, edges.heads))
-        # Sorting owner and position as one number is several times as fast as a stable argsort.
-        order = np.sort(owners.astype(np.int64) << 32 | np.arange(len(owners))) & 0xFFFFFFFF
+        _, order = _sorted(owners)
         self._all = Neighbours(
             np.concatenate((edges.heads, edges.tails))[order],
             np.concatenate((edges.codes, INVERSE_CODE[edges.codes]))[order],
@@ -124,17 +123,26 @@ class Index:
         """A path weighs its edges' product, less through a busy term. Paths add up, to 1."""
         middles, _, weights = self._usable(direct)
         degrees = self._degrees[middles]
-        ends = np.cumsum(degrees)
-        edges = np.repeat(self._starts[middles] - ends + degrees, degrees)
+        edges = (self._starts[middles] - degrees.cumsum() + degrees).repeat(degrees)
         edges += np.arange(len(edges))
-        paths = np.repeat(weights / np.sqrt(degrees), degrees)
+        paths = (weights / np.sqrt(degrees)).repeat(degrees)
         paths *= self._all.weights[edges] * (self._all.codes[edges] != CODES["distinct"])
 
-        near = np.append(direct.terms, np.array([term, *self.blocked.get(term, ())], np.int32))
-        reached, slots = np.unique(np.append(near, self._all.terms[edges]), return_inverse=True)
-        totals = np.bincount(slots[len(near) :], paths, len(reached))
-        totals[slots[: len(near)]] = 0
-        best = np.flatnonzero(totals)
+        # The term itself, and those that it is joined to or blocked from, get an endless penalty.
+        near = np.concatenate((direct.terms, (term, *self.blocked.get(term, ()))))
+        ends, order = _sorted(np.concatenate((near, self._all.terms[edges])))
+        paths = np.concatenate((np.full(len(near), -np.inf), paths))[order]
+        is_first = np.concatenate(((True,), ends[1:] != ends[:-1]))
+        totals = np.bincount(is_first.cumsum(), paths)[1:]
+        (best,) = (totals > 0).nonzero()
         if len(best) > INDIRECT_PER_TERM:
-            best = best[np.argsort(-totals[best], kind="stable")[:INDIRECT_PER_TERM]]
-        return reached[best], np.minimum(totals[best], 1).astype(np.float32)
+            best = best[(-totals[best]).argsort(kind="stable")[:INDIRECT_PER_TERM]]
+        return ends[is_first][best].astype(np.int32), np.minimum(totals[best], 1).astype(np.float32)
+
+
+def _sorted(numbers: Array) -> tuple[Array, Array]:
+    """The numbers in order, and where each stood."""
+    # Sorting number and position as one is several times as fast as a stable argsort.
+    keys = numbers.astype(np.int64) << 32 | np.arange(len(numbers))
+    keys.sort()
+    return keys >> 32, keys & 0xFFFFFFFF

@@ -99,7 +99,7 @@ class Matcher:
             found = [(term, SAME, 1.0)] if term in context.terms and " " not in term else []
             if term in ids:
                 others, codes, weights = self.neighbours(ids[term])
-                for hit in in_context[others].nonzero()[0].tolist():
+                for hit in in_context.take(others).nonzero()[0].tolist():
                     found.append((names[others.item(hit)], codes.item(hit), weights.item(hit)))
             for step in self._paper.into(term):
                 if step["head"] in context.terms:

@@ -1,6 +1,5 @@
 """The sources that a graph file holds, whichever version of nsqa wrote it."""
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -41,7 +40,8 @@ def merged_sources(edges: pa.Table, origins: Sequence[Origin] = ()) -> list[Sour
         terms = edges[end].combine_chunks().dictionary_encode()
         spellings = pa.array(map(respell, terms.dictionary.to_pylist()), pa.string())
         edges = edges.set_column(EDGES.get_field_index(end), end, spellings.take(terms.indices))
-    counts, sources = Counter(edges["source"].to_pylist()), []
+    counts = {row["values"]: row["counts"] for row in edges["source"].value_counts().to_pylist()}
+    sources = []
     for origin in origins or origins_of(counts.items()):
         labels = [label for label in counts if origin_of(label, 0)["name"] == origin["name"]]
         own = edges.filter(pc.is_in(edges["source"], pa.array(labels, edges["source"].type)))

@@ -1,7 +1,7 @@
 """Edges from a user's glossary: term, relation, term and an optional weight."""
 
 from collections.abc import Iterator
-from math import nan
+from math import isnan, nan
 from pathlib import Path
 
 from nsqa.errors import NsqaError
@@ -22,8 +22,9 @@ _RELATION = {spelling: name for name, spellings in SPELLINGS.items() for spellin
 # What a header may call its columns, the likeliest name first.
 _RELATIONS = ("relation", "relationship", "relationtype", "predicate", "rel", "type")
 _WEIGHTS = ("weight", "score", "confidence", "strength")
+_HEADS = ("head", "term", "term1", "subject", "from", "start")
 _TAILS = ("tail", "term2", "target", "object", "to", "end")
-_NOTES = ("id", "no", "note", "notes", "comment", "comments", "reference", "definition")
+_NOTES = ("id", "no", "note", "notes", "comment", "comments", "remarks", "reference")
 _FORM = (
     f"Each row is term, relation, term and an optional weight; relations: {', '.join(SPELLINGS)}."
 )
@@ -77,33 +78,45 @@ def _bare(rows: list[Row]) -> list[Row]:
 
 
 def _under_header(table: Table) -> Iterator[Row]:
-    """Each row's term, relation, term and weight. Every other column must be plainly a note."""
-    header, body = table.rows[0].cells, list(table.body())
+    """Each row's term, relation, term and weight. Other columns may hold notes, but no numbers."""
+    header = table.rows[0].cells
     relation, weight = table.column(_RELATIONS), table.column(_WEIGHTS)
     keys = {at: column_key(name) for at, name in enumerate(header) if at not in (relation, weight)}
-    terms = [at for at, key in keys.items() if key and key not in _NOTES]
-    if len(terms) > 2:  # beside two terms, a source says where the row came from
-        terms = [at for at in terms if keys[at] != "source"]
+    terms = _term_columns(keys)
     if len(terms) != 2 or relation is None:
         raise NsqaError(
             f"{table.name} must have two columns of terms, but has "
             f"{', '.join(repr(header[at]) for at in terms) or 'none'}. Name the columns head, "
-            "relation, tail and weight, and any other note or source."
+            "relation, tail and weight."
         )
     head, tail = sorted(terms, key=lambda at: keys[at] in _TAILS)
-    # A nameless first column holds row numbers. Any other could hold weights.
-    nameless = [at for at, key in keys.items() if at and not key]
-    for line, cells in body:
+    # Row numbers stand first.
+    unknown = [at for at in keys if at and at not in terms and keys[at] not in _NOTES]
+    for line, cells in table.body():
         cells = [cell.strip() for cell in cells] + [""] * len(header)
-        if stray := _filled([cells[at] for at in nameless]):
-            raise NsqaError(f"{table.name}, line {line}: name the column that holds {stray[0]!r}.")
+        for at in unknown:
+            if not isnan(_number(cells[at])) or (cells[at] and not keys[at]):
+                raise NsqaError(
+                    f"{table.name}, line {line}: {cells[at]!r} stands in the unknown column "
+                    f"{header[at]!r}. Name that column weight or note."
+                )
         truth = [cells[weight]] if weight is not None and cells[weight] else []
         yield Row(line, [cells[head], cells[relation], cells[tail], *truth])
 
 
+def _term_columns(keys: dict[int, str]) -> list[int]:
+    """Of more than two candidates, those that are named as terms; else all but a source."""
+    terms = [at for at, key in keys.items() if key and key not in _NOTES]
+    named = [at for at in terms if keys[at] in _HEADS + _TAILS]
+    unsourced = [at for at in terms if keys[at] != "source"]
+    return next((columns for columns in (terms, named, unsourced) if len(columns) == 2), terms)
+
+
 def _edge(cells: list[str], place: str) -> Edge:
-    if len(cells) not in (3, 4) or not all(cells):
-        raise NsqaError(f"{place} has {sum(map(bool, cells))} filled cells. {_FORM}")
+    if not all(cells):
+        raise NsqaError(f"{place} lacks a term or its relation. {_FORM}")
+    if len(cells) not in (3, 4):
+        raise NsqaError(f"{place} has {len(cells)} filled cells. {_FORM}")
     head, name, tail, weight = [*cells, "1"][:4]
     if (relation := _relation(name)) is None:
         raise NsqaError(f"{place}: unknown relation {name!r}. {_FORM}")

@@ -33,6 +33,8 @@ FUNCTION_WORDS = frozenset(
 # spaCy takes quadratic time over a run without spaces, so long runs are cut.
 _CHUNK = re.compile(r"\S{1,256}")
 _ALWAYS_SPLIT = rf"[{re.escape(JOINERS)}–—/()\[\];]"
+# A word between common marks. Most chunks with a mark are such, and spaCy is slow to split them.
+_PLAIN = re.compile(r'([("]?)([A-Za-z]+[a-z])([.,;:?!)"]?)')
 _CAPITALS = re.compile(r"[A-Z]{2,}+(?:[ -][A-Z]++)++")
 _NUMBERED_NAME = re.compile(r"([A-Z][A-Za-z]*[A-Z])(\d+)")  # IL6, which is also written IL-6
 _MOST_STRINGS = 50_000
@@ -90,6 +92,8 @@ def _split(chunk: str) -> tuple[Word, ...]:
     if chunk.isascii() and chunk.isalpha():  # no rule splits these
         return (_word(chunk),)
     tokenizer = _tokenizer()
+    if (plain := _PLAIN.fullmatch(chunk)) and plain[2] + plain[3] not in tokenizer.rules:
+        return tuple(map(_word, filter(None, plain.groups())))
     if len(tokenizer.vocab.strings) > _MOST_STRINGS:
         # spaCy keeps every string it has seen.
         _tokenizer.cache_clear()
