@@ -34,7 +34,7 @@ while file.readinto(buffer): pass
 if __name__ == "__main__":
     (dump,) = sys.argv[1:]
     with TemporaryDirectory() as home:
-        ours = run(*NSQA, "--home", home, "kg", "build", "--dump", dump, repeats=3)
+        ours = run(*NSQA, "--home", home, "kg", "build", "--fresh", "--dump", dump, repeats=3)
         report("nsqa kg build", *ours)
         report("nsqa kg lookup", *run(*NSQA, "--home", home, "kg", "lookup", "networks", repeats=5))
     for name, code in {"Unpacking alone": INFLATE, "DuckDB scan": SCAN, "gzip loop": LOOP}.items():

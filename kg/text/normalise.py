@@ -125,27 +125,28 @@ def normalise(term: str) -> str:
 
 
 def _words(term: str) -> list[str]:
-    words = term.replace("_", " ").split()
+    words = (term := term.replace("_", " ")).split()
     if term.isascii() and "".join(words).isalnum():  # most terms, which need no more
         return words
-    pieces = enumerate(SIGNED.split(term))
+    pieces = enumerate(SIGNED.split(term.replace(", ", " , ")))
     term = " ".join(piece if n % 2 else piece.translate(_NO_BRACKETS) for n, piece in pieces)
     return [word for word in _BETWEEN_WORDS.split(term) if word]
 
 
 def respell(term: str) -> str:
     """A spelling that keeps a normalised term as it is: `https` was the acronym, no plural."""
-    spelling = " ".join(
-        word.upper() if word == "a" or lemma(word) not in (word, *_readings(word)) else word
-        for word in term.split(" ")
-    )
+    spelling = " ".join(word.upper() if _had_capitals(word) else word for word in term.split(" "))
     # The article is dropped again. Without it, a term of acronyms would pass for a heading.
     return spelling if spelling == spelling.lower() else f"the {spelling}"
 
 
-def _readings(word: str) -> tuple[str | None, ...]:
-    """What a word that an older normaliser left alone may now become."""
-    return NUMBERS.get(word), spell_greek(word)
+def _had_capitals(word: str) -> bool:
+    # An older normaliser left number words and Greek letters alone. These may change.
+    return (
+        word == "a"
+        or "(" in word
+        or lemma(word) not in (word, NUMBERS.get(word), spell_greek(word))
+    )
 
 
 def spellings(term: str) -> list[str]:

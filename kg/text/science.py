@@ -10,7 +10,7 @@ SIGNED = re.compile(
             [A-Za-z][^\W_]*+ [+⁺⁻−]{1,2}+ (?![^\W_]|[+−])            # Ca2+, C++, Cl−
           | [A-Za-z]++ \d++ [+⁺⁻−] (?=[A-Z]++\d++[+⁺⁻−]|[A-Z]\b)     # CD4+CD25+, CD4+T
           | [A-Za-z]\# (?!\w)                                        # C#
-          | [A-Za-z]++ \( (?: [A-Z] (?::[A-Z])? | d[A-Z] | [IV]{2,4} ) \)  # poly(A), Fe(III)
+          | [A-Za-z]++ \( (?: [A-Z] (?::[A-Z])? | [dD][A-Z] | [IV]{2,4} ) \)  # poly(A), Fe(III)
           | poly \( [a-z] (?::[a-z])? \)
         )
       | (?<=[A-Z0-9][A-Z]) [α-ω] (?!\w)                              # the α of TNFα

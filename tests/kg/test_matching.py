@@ -94,6 +94,8 @@ def test_a_term_matches_its_own_spelling_and_no_less(term):
         ("poly(A)", "poly(A)", "poly(U)"),
         ("poly(ethylene glycol)", "poly(ethylene glycol)", "ethylene glycol"),
         ("IL-6", "IL6", "IL-8"),
+        ("Crohn's_disease", "Crohn’s disease", "Crohn"),
+        ("diabetes, type 2", "diabetes, type 2", "diabetes"),
         ("IL6", "IL-6", "IL-8"),
         ("TNF-alpha", "TNFα", "TNF-β"),
         ("NF-κB", "NF-kappaB", "NF"),

@@ -27,7 +27,7 @@ def test_a_term_has_one_spelling():
     assert set(map(normalise, spellings)) == {"neural network"}
 
 
-WORDS = """the a A AIDS aids HTTPS LED LEDs leaves leave five 5 α TNFα CD4+ poly(A) DATA SET CNNs
+WORDS = """the a A AIDS aids HTTPS LED LEDs leaves leave five 5 α TNFα CD4+ Fe(III) DATA SET CNNs
     IL-6 (x) vitamin 's CSVDBSs μm BERT+CRF""".split()  # noqa: SIM905
 
 
