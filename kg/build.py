@@ -20,7 +20,7 @@ from nsqa.kg.stats import GraphStats
 from nsqa.kg.text.normalise import normalise
 
 # A learnt edge is private if it has an end that its own paper made up as an abbreviation.
-# Of duplicates, a glossary's wins, and among those a block. Otherwise the highest weight does:
+# Of duplicates, a block wins, and then a glossary's row. Otherwise the highest weight does:
 # they are mostly senses of one word, not new evidence.
 _MERGE = """
     CREATE TABLE terms AS FROM new_terms;
@@ -38,8 +38,9 @@ _MERGE = """
             FROM numbered n JOIN evidence e ON n.source = e.source
             WHERE n.paper IS NULL AND e.paper IS NULL
         ), ranked AS (
-            SELECT *, weight::DOUBLE + if(starts_with(source, 'glossary'),
-                                          if(weight = 0, 6, 4), if(private, 0, 2)) AS rank
+            SELECT *, weight::DOUBLE + CASE WHEN weight = 0 THEN 6
+                                            WHEN starts_with(source, 'glossary') THEN 4
+                                            WHEN NOT private THEN 2 ELSE 0 END AS rank
             FROM marked
         )
         SELECT if(relation = 'is_a', head, least(head, tail)) AS head, relation,

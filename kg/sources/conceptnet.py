@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 
 from nsqa.errors import NsqaError
 from nsqa.files import open_bytes
+from nsqa.kg.sources.sifting import FIELDS, sift
 from nsqa.kg.sources.source import Source
 from nsqa.kg.text.normalise import dictionary, is_lost_acronym
 
@@ -44,8 +45,6 @@ FURTHER_RELATIONS = dict.fromkeys(["DerivedFrom", "FormOf"], "derived") | dict.f
 BLOCK = 1 << 21
 LONGEST_ROW = 1 << 20
 BLOCKS_IN_FLIGHT = 6
-_ROW_START = b"/a/[/r/"
-_FIELDS = pa.schema([(name, pa.string()) for name in ("relation", "head", "tail", "details")])
 
 # WordNet's edges weigh 2 in the dump, which is taken as certain.
 _PARSE = """
@@ -64,7 +63,7 @@ def read_conceptnet(
 ) -> Source:
     """Read the default relations and `further` ones, telling `advance` the bytes unpacked."""
     relations = DEFAULT_RELATIONS | dict(map(_further_relation, further))
-    tables, left_out = [_FIELDS.empty_table()], Counter[str]()
+    tables, left_out = [FIELDS.empty_table()], Counter[str]()
     with open_bytes(path) as file:
         for table, counts in _sifted(file, path, list(relations), advance):
             tables.append(table)
@@ -134,7 +133,7 @@ def _sifted(
                 yield pending.popleft().result()
             if not (size := _fill(buffer, file, path)):
                 break
-            pending.append(sifter.submit(_sift, buffer, size, relations))
+            pending.append(sifter.submit(sift, buffer, size, relations))
             advance(size)
         yield from (future.result() for future in pending)
 
@@ -157,66 +156,3 @@ def _fill(buffer: NDArray[Any], file: Any, path: Path) -> int:
         view[size] = ord("\n")
         size += 1
     return size
-
-
-def _line_ends(buffer: NDArray[Any], size: int) -> NDArray[Any]:
-    """Line ends are sparse, so looking first for groups of eight bytes that have one is faster."""
-    found = buffer[: -(-size // 8) * 8] == ord("\n")
-    found[size:] = False
-    eights = found.view(np.uint64)
-    groups = np.flatnonzero(eights != 0)
-    places = np.flatnonzero(eights[groups].view(bool))
-    return np.asarray(groups[places >> 3] * 8 + (places & 7))
-
-
-def _sift(buffer: NDArray[Any], size: int, relations: list[str]) -> tuple[pa.Table, Counter[str]]:
-    """A block's English rows of the wanted relations, and counts of the others."""
-    bounds = np.concatenate(([0], _line_ends(buffer, size) + 1))
-    starts = bounds[:-1]
-    # The eight bytes at every offset, as one number, so that one comparison tests a prefix.
-    eights = np.ndarray(len(buffer) - 7, "<u8", buffer.data, strides=(1,))
-
-    def begin_with(at: NDArray[Any], prefix: bytes) -> NDArray[Any]:
-        for skip in range(0, len(prefix), 8):
-            piece = prefix[skip : skip + 8]
-            mask, value = (1 << 8 * len(piece)) - 1, int.from_bytes(piece, "little")
-            at = at[eights[at + skip] & np.uint64(mask) == np.uint64(value)]
-        return at
-
-    usual = begin_with(starts, _ROW_START)
-    # Rows with an unusual first field are parsed in full.
-    chosen = [starts[:0] if len(usual) == len(starts) else np.setdiff1d(starts, usual)]
-    left_out = Counter({"other relation": len(usual)})
-    initials = buffer[usual + len(_ROW_START)]
-    for name in relations:
-        if len(rows := usual[initials == ord(name[0])]):
-            rows = begin_with(rows + len(_ROW_START), f"{name}/,".encode())
-            english = begin_with(rows + len(name) + 2, b"/c/en/")
-            left_out["other relation"] -= len(rows)
-            left_out["not English"] += len(rows) - len(english)
-            chosen.append(english - len(_ROW_START) - len(name) - 2)
-    picked = np.searchsorted(starts, np.concatenate(chosen))
-    if not len(picked):
-        return _FIELDS.empty_table(), left_out
-    data = [None, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(buffer)]
-    lines = pa.Array.from_buffers(pa.binary(), len(starts), data).take(picked)
-    return _parse(lines, relations, left_out), left_out
-
-
-def _parse(lines: pa.Array, relations: list[str], left_out: Counter[str]) -> pa.Table:
-    def keep(rows: Any, wanted: pa.Array, reason: str) -> Any:
-        left_out[reason] += wanted.false_count
-        return rows.filter(wanted) if wanted.false_count else rows
-
-    lines = keep(lines, pc.greater(pc.binary_length(lines), len("\r\n")), "empty")
-    rows = pc.split_pattern(lines, "\t")
-    rows = keep(rows, pc.equal(pc.list_value_length(rows), 5), "malformed")
-    rows = keep(rows, pc.starts_with(pc.list_element(rows, 1), "/r/"), "malformed")
-    names = pa.array([f"/r/{name}".encode() for name in relations])
-    rows = keep(rows, pc.is_in(pc.list_element(rows, 1), names), "other relation")
-    for end in (3, 2):
-        rows = keep(rows, pc.starts_with(pc.list_element(rows, end), "/c/en/"), "not English")
-    try:
-        return pa.table([pc.list_element(rows, at) for at in range(1, 5)], schema=_FIELDS)
-    except pa.ArrowInvalid:
-        raise NsqaError("The dump is not UTF-8 text. Download it again.") from None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nsqa.errors import NsqaError
 from nsqa.kg.sources.source import Source
-from nsqa.kg.stats import GraphStats, origin_of
+from nsqa.kg.stats import GraphStats, origin_of, origins_of
 from nsqa.pipelines.graphs.files import dump_source, file_sources, table_sources, wordnet_source
 from nsqa.pipelines.graphs.store import editing
 from nsqa.pipelines.terminal import notice
@@ -64,6 +64,8 @@ def _put(workspace: Workspace, sources: list[Source], fresh: bool = False) -> Gr
     with editing(workspace, fresh) as draft:
         old = draft.sources.copy()
         for source in sources:
+            if source.origin["file"] is None and source.origin["name"] in old:
+                _refuse_excerpt(workspace, source)
             name = _place(source, draft.sources)
             draft.sources[name] = source.named(name)
         stats = draft.save()
@@ -72,6 +74,17 @@ def _put(workspace: Workspace, sources: list[Source], fresh: bool = False) -> Gr
     if kept := [name for name in old if name not in replaced]:
         notice(f"Kept {', '.join(kept)}.")
     return stats
+
+
+def _refuse_excerpt(workspace: Workspace, exported: Source) -> None:
+    """A few rows copied from an export are meant as corrections, not as the whole source."""
+    with workspace.graph() as graph:
+        sizes = {o["name"]: o["rows"] for o in origins_of(graph.stats["sources"].items())}
+    if len(exported.edges) < sizes.get(name := exported.origin["name"], 0):
+        raise NsqaError(
+            f"The export has only some of the graph's edges from {name}. To correct edges, delete "
+            f"its column `source`. To replace {name}, first run `nsqa kg remove {name}`."
+        )
 
 
 def _place(new: Source, sources: dict[str, Source]) -> str:

@@ -110,3 +110,10 @@ def test_an_export_built_again_is_the_same_graph(mixed, tmp_path, ending):
 def test_a_spoilt_export_is_refused(nsqa, tmp_path, row):
     file = written(tmp_path / "edges.csv", f"head,relation,tail,weight,source\n{row},wordnet")
     assert "Export it again" in nsqa.fails("kg", "add", file)
+
+
+def test_rows_copied_from_an_export_do_not_replace_their_source(sample, tmp_path):
+    rows = "head,relation,tail,weight,source\ncar,is_a,vehicle,0,{}"
+    file = written(tmp_path / "fix.csv", rows.format("conceptnet:/d/sample"))
+    assert "delete its column" in sample.fails("kg", "add", file)
+    assert sample.json("kg", "add", written(file, rows.format("my notes")))["edges"] == 114
