@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from nsqa.kg.text.normalise import JOINERS, fold
@@ -12,20 +13,25 @@ if TYPE_CHECKING:
     from nsqa.kg.text.tokens import Word
 
 LONGEST = 10
-LONGEST_SHORT = 15  # characters
+LONGEST_SHORT = 24  # characters
 LONGEST_LONG = 150
 
 # Looking ahead, so that brackets within brackets are found too.
-_BRACKETS = re.compile(
-    r"[(\[](?=\s?((?:[^()\[\];,:]|,(?=\S)|\([^()]{1,20}\)){1,150}+)[)\];,:])",
-)
+_BRACKETS = re.compile(r"[(\[](?=((?:[^()\[\]]|\([^()]{1,20}\)|\[[^\[\]]{1,20}\]){1,300}+))")
+_FIELD = re.compile(r"(?:[^,;:]|,(?=\d))+")
 _WORD = re.compile(r"\S+")
-_CLAUSE_END = re.compile(r"(?<!\b[A-Z])[.;:!?=]\s|\n\s*\n|\s[(\[](?![^()\[\]]*[)\]])")
+_CLAUSE_END = re.compile(r"(?<!\b[A-Z])[.;:!?=]\s|\n\s*\n|\s[(\[](?:[^()\[\]]*[)\]](?!\w))?")
+_CITATION = re.compile(r"\s?(?:\[[\d,–\- ]+\]|\([^()]*(?:19|20)\d\d[a-z]?\))\Z")
 _NO_SHORT_FORM = re.compile(
-    r"[=<>%±]|^(?:[ivx]+|[IVX]+I|Fig.*|Table.*|and|or|e\.g\.|i\.e\.|see .*)$"
+    r"[=<>%±${}]|^(?:[ivx]+|[IVX]+I|Fig.*|Table.*|and|or|e\.g\.|i\.e\.|see .*)$"
 )
 _BARE_SHORT = re.compile(r"(?<![\w(\[-])(?=[a-z]?[A-Z][a-z\d]*+[A-Z])[^\W_]{2,10}+(?![\w])")
-_QUOTES = "\"'“”‘’"
+_PREFIX = re.compile(r"(?:anti|non|pre|post)-|[^\s/]+/")  # not a part of the term, unless spelt
+_NO_LAST_WORD = SMALL_WORDS | CLAUSE_WORDS
+_QUOTES = "`\"'“”‘’"
+
+
+type Span = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,11 +58,7 @@ def abbreviations(text: str, *, unbracketed: bool = False) -> list[Abbreviation]
 
     `unbracketed` also finds "Ant Colony Optimization ACO", for text that has lost its brackets.
     """
-    found = [
-        pair
-        for brackets in _BRACKETS.finditer(text)
-        if (pair := _short_last(text, brackets) or _short_first(text, brackets))
-    ]
+    found = [pair for brackets in _BRACKETS.finditer(text) if (pair := _defined(text, brackets))]
     if unbracketed:
         known = {pair.short_start for pair in found}
         shorts = (short for short in _BARE_SHORT.finditer(text) if short.start() not in known)
@@ -64,35 +66,51 @@ def abbreviations(text: str, *, unbracketed: bool = False) -> list[Abbreviation]
     return sorted(found, key=lambda pair: pair.short_start)
 
 
-def _short_last(text: str, brackets: re.Match[str]) -> Abbreviation | None:
-    short = _trimmed(text, *brackets.span(1))
-    if not _is_short(text[slice(*short)]):
+def _defined(text: str, brackets: re.Match[str]) -> Abbreviation | None:
+    """ "long (short; more)", "short (long, more)", "(long; short)" or "(short: long)"."""
+    inside = [field.span() for field in islice(_FIELD.finditer(text, *brackets.span(1)), 2)]
+    if not inside:
         return None
-    return _pair(text, short, _words_before(text, brackets.start()))
+    first, before = inside[0], _word_before(text, brackets.start())
+    return (
+        _long_before(text, first, brackets.start())
+        or _long_within(text, before, first)
+        or _long_within(text, before, brackets.span(1))
+        or _long_within(text, inside[-1], first)
+        or _long_within(text, first, inside[-1])
+    )
 
 
-def _short_first(text: str, brackets: re.Match[str]) -> Abbreviation | None:
-    before = text[max(brackets.start() - LONGEST_SHORT - 2, 0) : brackets.start()]
-    word = re.search(r"[^\s(\[]*\s?\Z", before)
-    if not word or word[0][1:].islower() or not any(map(str.isupper, word[0])):
+def _word_before(text: str, end: int) -> Span:
+    before = text[max(end - LONGEST_SHORT - 2, 0) : end]
+    word = re.split(r"[\s(\[]", before.rstrip())[-1]
+    return end - len(before) + len(before.rstrip()) - len(word), end
+
+
+def _long_before(text: str, short: Span, end: int) -> Abbreviation | None:
+    short = _trimmed(text, *short)
+    form = text[slice(*short)]
+    # Without a space it is more often a formula or a plural: "poly(A)", "site(s)".
+    if not _is_short(form) or (text[end - 1 : end].strip() and sum(map(str.isupper, form)) < 2):
         return None
-    short = _trimmed(text, brackets.start() - len(word[0]), brackets.start())
-    if not _is_short(text[slice(*short)]):
+    return _pair(text, short, _words_before(text, end))
+
+
+def _long_within(text: str, short: Span, long: Span) -> Abbreviation | None:
+    short = _trimmed(text, *short)
+    form = text[slice(*short)]
+    if form[1:] == form[1:].lower() or not _is_short(form) or long[1] - long[0] > LONGEST_LONG:
         return None
-    words = list(_WORD.finditer(text, *brackets.span(1)))
-    pair = _pair(text, short, words)
-    if pair and all(
-        word[0].lower() in SMALL_WORDS for word in words if word.end() < pair.long_start
-    ):
-        return pair
-    return None
+    pair = _pair(text, short, list(_WORD.finditer(text, *long)))
+    is_whole = pair and SMALL_WORDS.issuperset(text[long[0] : pair.long_start].lower().split())
+    return pair if is_whole else None
 
 
 def _unbracketed(text: str, short: re.Match[str]) -> Abbreviation | None:
     words = _words_before(text, short.start())
     if not words or not words[-1][0].replace("-", "").isalnum():
         return None
-    if words[-1][0].lower() in SMALL_WORDS | CLAUSE_WORDS:
+    if words[-1][0].lower() in _NO_LAST_WORD:
         return None
     pair = _pair(text, short.span(), words)
     # One word is too little evidence: "internet IT".
@@ -100,30 +118,43 @@ def _unbracketed(text: str, short: re.Match[str]) -> Abbreviation | None:
 
 
 def _is_short(form: str) -> bool:
-    if not 2 <= len(form) <= LONGEST_SHORT or len(form.split()) > 2 or not form[0].isalnum():
+    if len(form) < 2:
+        return form.isupper()
+    if len(form) > LONGEST_SHORT or len(form.split()) > 2 or not form[0].isalnum():
         return False
     return any(map(str.isalpha, form)) and not _NO_SHORT_FORM.search(form)
 
 
 def _words_before(text: str, end: int) -> list[re.Match[str]]:
     start = max(end - LONGEST_LONG, 0)
+    end = start + len(text[start:end].rstrip())
+    if text.endswith((")", "]"), start, end) and (citation := _CITATION.search(text, start, end)):
+        end = citation.start()
     start = max((mark.end() for mark in _CLAUSE_END.finditer(text, start, end)), default=start)
     return list(_WORD.finditer(text, start, end))
 
 
-def _pair(text: str, short: tuple[int, int], words: list[re.Match[str]]) -> Abbreviation | None:
+def _pair(text: str, short: Span, words: list[re.Match[str]]) -> Abbreviation | None:
     form = text[slice(*short)]
     first = cheapest_start(form, [word[0] for word in words])
     if first is None:
         return None
     start, end = _trimmed(text, words[first].start(), words[-1].end())
+    if (prefix := _PREFIX.match(text, start, end)) and prefix[0][0].lower() != form[0].lower():
+        start = prefix.end()
     long = text[start:end]
-    if len(long) <= len(form) + 1 or form in long.split():
-        return None
-    return Abbreviation(form, long, *short, start, end)
+    return Abbreviation(form, long, *short, start, end) if _is_long(long, form) else None
 
 
-def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+def _is_long(form: str, short: str) -> bool:
+    if len(form) <= len(short) + 1 or short in form.split() or form.startswith(f"{short}-"):
+        return False
+    if form.endswith("-") or form.split()[-1] in _NO_LAST_WORD:
+        return False
+    return not re.search(r"[()\[\]${}]", re.sub(r"[(\[][^()\[\]]*[)\]]", "", form))
+
+
+def _trimmed(text: str, start: int, end: int) -> Span:
     piece = text[start:end]
     start += len(piece) - len(piece.lstrip().lstrip(_QUOTES))
     return start, start + len(text[start:end].rstrip().rstrip(_QUOTES + ","))

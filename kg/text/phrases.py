@@ -1,13 +1,13 @@
-"""A sentence's words, each with a one-letter tag, found from word lists and endings alone.
+"""A sentence's words, each with a one-letter tag that comes from word lists and endings alone.
 
-    N  name: BERT, Penn        n  noun or unknown word    s  plural
-    j  modifier: large, tuned  q  number or quantifier    a  a, an
-    d  the, our, this          c  and, or                 b  is, are
-    f  of                      o  other                   u  use, adopt
-    A  as                      E  such as, e.g.           I  including, like
-    K  called                  w  we                      x  anything that ends a phrase
+    N  name: BERT, Penn       n  noun or unknown word    s  plural        g  -ing form
+    j  adjective: statistical v  vague one: different    q  number        a  a, an
+    d  the, our, this         c  and, or                 b  is, are       f  of
+    o  other                  u  use, adopt              w  we            A  as
+    E  such as, e.g.          I  including, like         K  called        C  compare with
+    x  whatever else ends a phrase
 
-Commas, colons and brackets stand for themselves. Citations are dropped.
+Commas, colons, full stops and brackets stand for themselves. Citations are dropped.
 """
 
 import re
@@ -16,76 +16,81 @@ from typing import NamedTuple
 
 from nsqa.kg.text.normalise import is_word, lemma
 
-_LISTS = {
+_WORDS = {
     "a": "a an another",
     "d": "the our their its this these those his her",
     "c": "and or & as_well_as and/or",
     "b": "is are was were",
     "f": "of",
     "o": "other",
-    "u": """use uses used using adopt adopts adopted employ employs employed choose chose utilize
-        utilized select""",
-    "A": "as",
     "w": "we",
+    "A": "as",
     "E": "such_as e.g. e.g eg for_example for_instance namely viz.",
     "I": "including like include includes especially notably i.e. i.e",
     "K": "called named termed dubbed known_as referred_to_as",
+    "C": "compare_with compare_against outperforms outperform",
+    "u": """use uses used using adopt adopts adopted employ employs employed choose chose utilize
+        utilized select selected report consider""",
     "q": """two three four five six seven eight nine ten several many various some both all most few
         multiple numerous""",
-    "j": """new novel large small big high low good best better simple common popular different
-        similar same recent previous current standard strong main major important first second
-        third last next further early traditional original state-of-the-art well-known existing
-        following available own single full whole final additional specific certain able likely
-        larger smaller higher lower simpler largest general typical natural possible particular
-        efficient relevant present open free public complex basic key""",
+    "v": """new novel large small big good best better simple common popular different similar same
+        recent previous current standard strong main major important first second third last next
+        further traditional original state-of-the-art state-of-art well-known existing following
+        available own whole final additional specific certain larger smaller simpler largest typical
+        possible particular efficient relevant basic key related competitive representative famous
+        prominent notable distinct diverse above-mentioned aforementioned widely-used challenging
+        powerful useful effective proposed large-scale high-quality essential crucial critical
+        widely commonly publicly freely recently widely_used commonly_used""",
+    "j": "high low higher lower early single full general natural open free public complex deep",
     "x": """i you he she it they them us itself themselves one ones each every either neither any no
-        not nor but if then than so because although though however thus therefore hence also
-        that which who whom whose what when where why how whether whereas while since until unless
-        in on at to for from by with without into onto upon about over under between among through
+        not nor but if then than so because although though however thus therefore hence also that
+        which who whom whose what when where why how whether whereas while since until unless in on
+        at to for from by with without into onto upon about over under between among through
         throughout during against via per within across along toward towards after before above
-        below beyond despite around up out off down versus vs vs. am be been being do does did
-        have has had having can cannot could may might must shall should will would there here very
-        too more less much such even just only still yet often well rather quite now already always
-        never instead together due etc etc. et al al. others moreover furthermore further given
-        according respectively alone see show shows shown showed propose proposes introduce
-        introduces describe describes provide provides contain contains consist consists achieve
-        achieves obtain obtains outperform outperforms perform performs require requires allow
-        allows make makes made take takes took taken give gives gave get gets got find finds found
-        apply applies compare compares evaluate evaluates consider considers learn learns learnt
-        generate generates predict predicts improve improves represent represents become becomes
-        remain remains seem seems suggest suggests indicate indicates demonstrate demonstrates
-        develop develops create creates build builds built explore explores investigate involve
-        involves follow follows rely relies tend tends produce produces compute computes extract
-        identify identifies incorporate incorporates capture captures combine combines presents
-        cover covers yield yields help helps enable enables reduce reduces add adds lead leads
-        exist exists occur occurs appear appears define defines denote denotes refer refers
-        employing utilizes utilizing leverage leverages exploit exploits implement implements
-        examine analyze analyse detect encode encodes handle handles ignore remove removes conduct
-        collect assess observe affect affects depend depends offer offers reveal reveals serve
-        serves known seen done written drawn chosen try keep run ran need needs""",
+        below beyond despite around up out off down versus vs vs. am be been being do does did have
+        has had having can cannot could may might must shall should will would there here very too
+        more less much such even just only still yet often well rather quite now already always
+        never sometimes henceforth instead together due etc etc. et al al. others moreover
+        furthermore according alone able present presents based_on shown made took taken given gave got
+        found learnt built known seen done written drawn chosen ran""",
 }
-_TAGS = {
-    word.replace("_", " "): tag for tag, words in _LISTS.items() for word in words.split()
-} | {mark: mark for mark in ",:()"} | {";": ";"}  # fmt: skip
-_PHRASES = "|".join(
-    re.escape(word).replace(r"\ ", r"\s") for word in _TAGS if re.search("[ .]", word)
+_VERBS = frozenset(
+    """
+    see show propose introduce describe provide contain consist comprise achieve obtain perform
+    require allow make take give get find apply compare evaluate consider learn generate predict
+    improve represent become remain seem suggest indicate demonstrate develop create build explore
+    investigate involve follow rely tend produce compute extract identify incorporate capture
+    combine cover yield help enable reduce add lead exist occur appear define denote refer employ
+    utilize leverage exploit implement examine analyze analyse detect encode handle ignore remove
+    conduct collect assess observe affect depend offer reveal serve try keep run need come go aim
+    avoid increase fail belong vary differ
+    """.split()  # noqa: SIM905
 )
-_YEAR = r"(?:19|20)\d\d[a-z]?\b"
+# Nouns that end like something else.
+_NOUNS = frozenset(
+    """
+    metric topic logic heuristic statistic antibiotic characteristic objective alternative archive
+    derivative adjective library dictionary vocabulary summary family assembly anomaly embedding
+    setting learning encoding string
+    """.split()  # noqa: SIM905
+)
+_PLURALS = frozenset(("corpora", "criteria", "bacteria", "phenomena", "fungi", "taxa"))
+_TAGS = {word.replace("_", " "): tag for tag, words in _WORDS.items() for word in words.split()}
+_TAGS |= {mark: mark for mark in ",:.()"} | {";": "."}
+
+_PHRASES = "|".join(
+    re.escape(word) for word in sorted(_TAGS, reverse=True) if re.search(r"\w[ .]", word)
+)
 _TOKEN = re.compile(
     rf"""
-    (?: \[[^\[\]]{{0,80}}\] | \((?=[^()]{{0,200}}{_YEAR}[^()]{{0,20}}\))[^()]*\) | BIBREF\d+ )
-    | ( (?i:{_PHRASES})(?!\w) | \w++(?:[-‐–.'’/@&]\w++)*+\+*+ | [^\s"“”‘’`'] )
+    \[[^\[\]]{{0,80}}\] | \((?=[^()]{{0,200}},\s(?:19|20)\d\d[a-z]?[;)])[^()]*\)  # citations
+    | \((?:\d\d?|[a-h]|i{{1,3}}|iv|v)\)  # the marks of a list
+    | ( (?i:{_PHRASES})(?!\w) | \w++(?:[-‐–.'’/@&+]\w++)*+[+\#]*+ | [^\s"“”‘’`'] )
     """,
     re.X,
 )
-_MODIFIER = re.compile(
-    r".{3,}(?:[^e]ed|ous|ful|less|ible|[^ti]able|ical|ional|ual|ive|ic|ary|-\w+ing)"
-)
-_NOUNS = frozenset(
-    """
-    metric topic logic heuristic statistic antibiotic characteristic objective alternative
-    derivative archive adjective library dictionary vocabulary summary family assembly anomaly
-    """.split()  # noqa: SIM905
+_ADJECTIVE = re.compile(
+    r".{2,}(?:[^e]ed|ous|ful|less|ible|[^t]able|ical|ional|[^d]ual|ive|ic|ary|-level|-like|-source)"
 )
 
 
@@ -97,7 +102,7 @@ class Tagged(NamedTuple):
 
 
 def tagged(sentence: str) -> Tagged:
-    """The sentence's words and their tags."""
+    """The words of a sentence whose white space is single spaces, and their tags."""
     words = list(filter(None, _TOKEN.findall(sentence)))
     tags = list(map(_tag, words))
     # A capital says nothing at the start of a sentence, unless a name goes on.
@@ -107,32 +112,34 @@ def tagged(sentence: str) -> Tagged:
 
 
 def _is_plain(word: str) -> bool:
-    return word[1:].islower() and all(map(is_word, word.split("-")))
+    return word[1:].islower() and (word.endswith("ly") or all(map(is_word, word.split("-"))))
 
 
 @lru_cache(maxsize=1 << 16)
 def _tag(word: str) -> str:
-    lower = " ".join(word.lower().split())
+    lower = word.lower()
     if lower in _TAGS and not (len(word) > 1 and word.isupper()):
-        return "N" if _TAGS[lower] == "j" and word != lower else _TAGS[lower]
+        return "N" if _TAGS[lower] in "jv" and word != lower else _TAGS[lower]
     if not any(map(str.isalpha, word)):
         return "q" if word.isdigit() else "x"
     if len(word) == 1:
         return "N" if word.isupper() else "x"
     if word.endswith(("-based", "-level", "-specific", "-like", "-trained", "-dimensional")):
         return "j"
-    if word != lower or (any(map(str.isdigit, word[1:])) and word[0].isalpha()):
-        return "N"
-    if word in _NOUNS:
-        return "n"
-    if word.endswith("ly"):
+    if word.endswith("ly") and len(word) > len("Italy") + 2 and word not in _NOUNS:
         return "x"
-    if _MODIFIER.fullmatch(word):
+    if word != lower or (word[0].isalpha() and any(map(str.isdigit, word))):
+        return "N"
+    return "n" if word in _NOUNS else _common_tag(word)
+
+
+def _common_tag(word: str) -> str:
+    if _ADJECTIVE.fullmatch(word):
         return "j"
     last = word.rpartition("-")[2]
+    if word.endswith("ly") or word in _VERBS or lemma(word) in _VERBS:
+        return "x"
+    if word.endswith("ing"):
+        return "g"
     is_plural = last.endswith("s") and not last.endswith(("ss", "us", "is")) and lemma(last) != last
-    return (
-        "s"
-        if is_plural or word in ("corpora", "criteria", "bacteria", "phenomena", "media")
-        else "n"
-    )
+    return "s" if is_plural or word in _PLURALS else "n"

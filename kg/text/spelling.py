@@ -27,8 +27,9 @@ _SKIPPED_PART = 0.3  # of a word with hyphens
 _SKIPPED_WORD = 0.9
 _SKIPPED_CLAUSE = 1.5
 _UNSPELT_DIGIT = 1.2
-_UNSPELT_LETTER = 2.2
+_UNSPELT_LETTER = 1.45
 _REORDERED = 1.3
+_COMMA = 0.4
 
 _PART = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]")
 _NUMBERS = {
@@ -45,7 +46,8 @@ def cheapest_start(short: str, words: list[str]) -> int | None:
     if short[-1] == "s" and len(letters) > 2 and not short[-2].islower():
         letters = letters[:-1]
     size = len(letters)
-    best, found = min(0.55 * size + 0.45, 3.0), None
+    # In lower case it may well be a plain word, as in "(left)", so it must be spelt more closely.
+    best, found = min(0.5 * size + 0.4, 1.0 if short.isalpha() and short.islower() else 3.0), None
     unspelt = [_UNSPELT_DIGIT if letter.isdigit() else _UNSPELT_LETTER for letter in letters]
     # rest[i] is the least that the words seen so far, from the right, cost to spell letters[i:].
     rest = [sum(unspelt[at:]) for at in range(size + 1)]
@@ -53,7 +55,7 @@ def cheapest_start(short: str, words: list[str]) -> int | None:
     for at in reversed(range(len(words))):
         word = words[at]
         parts = _parts(word)
-        rest[0] = inf
+        rest = [inf, *(cost + _COMMA * word.endswith(",") for cost in rest[1:])]
         for part in reversed(parts):
             rest = _with_part(letters, part, _skip_cost(part, len(parts)), rest)
         for index in reversed(range(1, size)):
@@ -75,7 +77,9 @@ def _with_part(letters: str, part: str, skip: float, rest: list[float]) -> list[
         if _SYMBOLS.get(part) == letter:
             costs[first] = min(costs[first], rest[first + 1])
         place = part.find(letter)
-        cost = _NO_INITIAL * (1 + (first == 0)) if place else 0.0
+        if place and not first:
+            continue  # a long form begins with the first letter
+        cost = _NO_INITIAL if place else 0.0
         after = first + 1
         while place >= 0:
             costs[first] = min(costs[first], cost + rest[after])

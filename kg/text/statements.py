@@ -6,61 +6,96 @@ from typing import NamedTuple
 
 from nsqa.kg.text.phrases import tagged
 
-# Nouns that, next to a name, say what it names: "the SQuAD dataset", but not "the BERT output".
-ROLES = frozenset(
+# Nouns that, beside a name, say what it names: "the SQuAD dataset", but not "the BERT output".
+_ROLES = frozenset(
     """
-    dataset corpus corpora benchmark treebank database lexicon ontology model baseline algorithm
-    method architecture framework system toolkit tool library package software platform classifier
-    parser tagger tokenizer optimizer embedding metric measure score test task challenge language
-    technique protocol assay kit gene protein enzyme receptor kinase inhibitor antibody virus
-    strain pathway telescope satellite survey index questionnaire api
+    dataset corpus benchmark treebank database lexicon ontology model baseline algorithm
+    method approach architecture framework system toolkit tool library package software platform
+    classifier parser tagger tokenizer optimizer embedding metric measure score test task language
+    technique protocol assay gene protein enzyme kinase virus strain pathway telescope satellite
+    questionnaire
     """.split()  # noqa: SIM905
 )
+# What may stand between the two, and the roles whose plural follows a single name.
+_BETWEEN = frozenset("word language evaluation benchmark baseline data shared".split())  # noqa: SIM905
+_PLURAL_ROLES = ("embeddings", "scores")
 # Nouns too empty to be a kind or a thing.
 _EMPTY = frozenset(
     """
     thing way one type kind sort part example case result aspect issue point number set variety
-    range lot bit majority subset step work study paper reason fact term form table figure fig
-    section appendix equation detail item instance version variant extension combination
+    range lot bit majority subset step work study paper reason fact term word phrase form table
+    figure fig section appendix equation detail item instance version variant extension modification
+    generalization implementation combination collection group list piece pair time level value
+    input output sentence token contribution difference condition situation scenario question
     """.split()  # noqa: SIM905
 )
+# These describe rather than name: "the English corpus", "Ekman's model", "the En-De task".
+_DESCRIBING = re.compile(
+    r"[A-Z][a-z]+(?:ese|ish|[ie]an|ic|al|ed|[^aeiou]i)|(?:Fren|Dut|Cze)ch|German|Greek|Hebrew|Thai"
+    r"|.*(?:['’]s|-to-.*)|[A-Z][a-z][-–][A-Z][a-z]|.*English.*|[A-Z][a-z]?|High|Low|Best|Full|Baseline"
+)
 
-# Patterns over the tags of `phrases`.
-_THING = r"[ad]?[jNns]{0,4}[Nns](?:(?<=N)q)?(?:\(N\))?"
-_NAME = r"N{1,4}(?:q)?(?:\(N\))?"
-_NAMED = rf"(?:d?[jn]{{0,2}}{_NAME}|d?[jns]{{1,4}}\(N\))"
-_KIND = r"(?P<kind>[jNn]{0,4}[ns])(?![Nns])"
-_KINDS = r"(?P<kind>[jNn]{0,3}s)(?:\(N\))?"
+# The patterns are over the tags of `phrases`.
+_NAME = r"N{1,5}+q?(?:\(N\))?"
+_NAMED = rf"(?:d?v{{0,2}}[jn]?{_NAME}|d?[jnsg]{{1,4}}\(N\))"
+_NAMES = rf"{_NAME}(?:(?:,{_NAME}){{0,8}},?cd?{_NAME})?"
+_THING = r"[ad]?v?[jNng]{0,3}[Nnsg](?:(?<=N)q)?(?:\(N\))?"
+_START = r"(?<![Nnjg])"
+_END = r"(?![Nnsgf])"
+_KIND = r"v{0,3}(?P<kind>(?:[jNn][jNngv]{0,4})?[ns])(?![Nns]|g[ns])"
+_KINDS = r"(?P<kind>(?:[jNn][jNng]{0,2})?s)(?:\(N\))?"
 
 
-def _list(item: str) -> str:
-    return rf"(?P<things>{item}(?:,{item}){{0,12}}(?:,?c{item})?)(?![Nnsf])"
-
-
-def _pairs(item: str) -> str:
-    return rf"(?P<things>{item}(?:,{item}){{0,12}}(?:,?c{item}|,{item}))(?![Nnsf])"
+def _list(item: str, fewest: int = 1) -> str:
+    is_several = rf"(?={item}[,c])" if fewest > 1 else ""
+    return rf"{is_several}(?P<things>{item}(?:,{item}){{0,15}}(?:,?c{item})?){_END}"
 
 
 class _Pattern(NamedTuple):
-    tags: str
+    tags: re.Pattern[str]
     weight: float
-    needs_role: bool = False
+    needs_role: bool
 
 
+def _pattern(tags: str, weight: float, *, needs_role: bool = False) -> _Pattern:
+    return _Pattern(re.compile(tags), weight, needs_role)
+
+
+# A list of common nouns counts only where it plainly ends, or its last item may be cut short.
+_CLOSED = r"(?:(?<=[N)])|(?=[.,)b]|$))"
+BESIDE = 0.6  # the weight of a name that merely stands before its role
 _PATTERNS = {
-    "such as": _Pattern(rf"{_KINDS}[,(]?E[,:]?{_list(_THING)}", 0.9),
-    "including": _Pattern(rf"{_KINDS}[,(]?I[,:]?{_list(_NAMED)}", 0.8),
-    "and other": _Pattern(rf"(?P<things>{_THING}),?co{_KINDS}", 0.8),
-    "colon": _Pattern(rf"q{_KINDS}[:(]{_pairs(_THING)}", 0.8),
-    "is a": _Pattern(rf"(?:^|(?<=[,:;]))(?P<things>{_NAMED})ba{_KIND}", 0.9),
-    "apposition": _Pattern(rf"(?P<things>{_NAME})[,(:]a{_KIND}(?!b)", 0.8),
-    "called": _Pattern(rf"{_KIND},?K(?P<things>{_NAMED})", 0.9),
-    "use as": _Pattern(rf"u{_list(_NAMED)}A[ad]?{_KIND}", 0.8),
-    "name role": _Pattern(
-        rf"(?P<things>{_NAME}(?:(?:,{_NAME}){{0,8}},?c{_NAME})?)(?P<kind>[ns]{{1,3}})", 0.7, True
+    "Ys such as X": _pattern(rf"{_KINDS}[,(]?E[,:]?{_list(_THING)}{_CLOSED}", 0.9),
+    "Ys, including X": _pattern(rf"(?<![fNnjg]){_KINDS}[,(]?I[,:]?{_list(_NAMED)}", 0.8),
+    "X and other Ys": _pattern(
+        rf"{_START}(?<!f)(?<!fd)(?P<things>{_THING}),?cov?{_KINDS}{_END}", 0.8
+    ),
+    "two Ys: X and Z": _pattern(rf"qv{{0,2}}{_KINDS}[:(]{_list(_THING, 2)}{_CLOSED}", 0.8),
+    "Ys: X and Z": _pattern(rf"{_KINDS}[:(b]{_list(_NAMED, 2)}", 0.8, needs_role=True),
+    "two Ys, X and Z": _pattern(rf"qv{{0,2}}{_KINDS},{_list(_NAMED, 2)}", 0.8),
+    "X is a Y": _pattern(rf"(?:^|(?<=[,:.]))(?P<things>{_NAMED})b(?:a|xfdq?){_KIND}", 0.9),
+    "an X is a Y": _pattern(rf"^(?P<things>a?[jn]{{0,2}}n)ba{_KIND}", 0.7),
+    "Xs are Ys": _pattern(rf"^(?P<things>[jn]{{0,2}}s)bv?{_KINDS}{_END}", 0.7),
+    "compare with X": _pattern(rf"C{_list(_NAME)}(?P<kind>)", 0.5),  # unsaid: a baseline
+    "X, which is a Y": _pattern(rf"{_START}(?P<things>{_NAME}),xba{_KIND}", 0.8),
+    "X, a Y": _pattern(
+        rf"(?<![Nnjga,])(?<!^x)(?<!^xd)(?P<things>{_NAME})[,(:]a{_KIND}(?!b|,?ca)", 0.8
+    ),
+    "a Y called X": _pattern(rf"[aw]{_KIND},?K(?P<things>{_NAMED}){_END}", 0.9),
+    "use X as Y": _pattern(rf"u{_list(_NAMED)}A[adq]?{_KIND}", 0.8),
+    "use x as Y": _pattern(rf"u{_list(_THING)}A[adq]?{_KIND}", 0.8, needs_role=True),
+    "X is used as Y": _pattern(rf"^{_list(_NAMED)}buA[adq]?{_KIND}", 0.8),
+    "as Y, we use X": _pattern(rf"^A[adq]?{_KIND},?wu{_list(_NAMED)}", 0.8),
+    "the Y X": _pattern(
+        rf"[ad]v{{0,3}}(?P<kind>[jn]{{0,3}}n),?(?P<things>{_NAME}){_END}", 0.7, needs_role=True
+    ),
+    "the X Y": _pattern(
+        rf"(?<![Nnjgav])v?[jn]?(?P<things>{_NAMES})(?P<kind>n?[ns])(?![Nns])",
+        BESIDE,
+        needs_role=True,
     ),
 }
-_COMPILED = {name: (re.compile(p.tags), p) for name, p in _PATTERNS.items()}
+_ITEM = re.compile(r"[jNnsg][jNnsgq]*")
 
 
 class Statement(NamedTuple):
@@ -72,15 +107,51 @@ class Statement(NamedTuple):
 
 
 def statements(sentence: str) -> Iterator[Statement]:
-    """What a sentence says is a kind of what."""
+    """What a sentence, whose white space is single spaces, says is a kind of what."""
     words, tags = tagged(sentence)
-    for compiled, pattern in _COMPILED.values():
-        for match in compiled.finditer(tags):
-            kind = words[slice(*match.span("kind"))]
-            noun = kind[-1].removesuffix("s")
-            if noun in _EMPTY or (pattern.needs_role and noun not in ROLES):
+    for pattern in _PATTERNS.values():
+        for match in pattern.tags.finditer(tags):
+            kind = " ".join(words[slice(*match.span("kind"))]) or "baseline"
+            if not _is_kind(kind, pattern.needs_role):
                 continue
-            for item in re.compile(r"[jNns][jNnsq]*").finditer(tags, *match.span("things")):
-                yield Statement(
-                    " ".join(words[slice(*item.span())]), " ".join(kind), pattern.weight
-                )
+            items = _ITEM.finditer(tags, *match.span("things"))
+            things = [" ".join(words[slice(*item.span())]) for item in items]
+            if pattern.weight == BESIDE:
+                things = _named_by(kind, things, is_list="c" in match["things"])
+            yield from (
+                Statement(thing, kind, pattern.weight) for thing in things if _is_thing(thing, kind)
+            )
+
+
+def head_noun(kind: str) -> str:
+    """The end of a kind that can stand for all of it: "embeddings" for "word embeddings"."""
+    return re.split(r"(?<!\bdata) ", kind)[-1]
+
+
+def _is_kind(kind: str, needs_role: bool) -> bool:
+    noun = _singular(head_noun(kind).replace(" ", ""))
+    return noun not in _EMPTY and (not needs_role or noun in _ROLES)
+
+
+def _is_thing(thing: str, kind: str) -> bool:
+    first = _singular(thing.partition(" ")[0].lower())
+    is_empty = (first in _EMPTY or first in _ROLES) and (" " not in thing or thing[-1].isdigit())
+    return len(thing) > 1 and not is_empty and thing.lower() != kind.lower()
+
+
+def _named_by(kind: str, names: list[str], *, is_list: bool) -> list[str]:
+    """Those of the names before a role that fill it, and do not just say which one is meant."""
+    *between, role = kind.split()
+    is_plural = _singular(role) != role and role not in _PLURAL_ROLES
+    if not _BETWEEN.issuperset(between) or (is_plural and not is_list):
+        return []
+    if role.startswith("language"):
+        return [name for name in names if name.istitle()]
+    return [name for name in names if not _DESCRIBING.fullmatch(name)]
+
+
+def _singular(noun: str) -> str:
+    """Not the lemma, which would make a verb of "embedding"."""
+    if noun.endswith("ies"):
+        return noun[:-3] + "y"
+    return "corpus" if noun == "corpora" else re.sub(r"(?<=ch|us)es$|(?<![su])s$", "", noun)
