@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from nsqa.kg.text.normalise import JOINERS, fold
-from nsqa.kg.text.spelling import CLAUSE_WORDS, SMALL_WORDS, cheapest_start
+from nsqa.kg.text.spelling import CLAUSE_WORDS, CLOSE, LOOSE, SMALL_WORDS, cheapest_start
 
 if TYPE_CHECKING:
     from nsqa.kg.text.tokens import Word
@@ -107,12 +107,8 @@ def _long_within(text: str, short: Span, long: Span) -> Abbreviation | None:
 
 
 def _unbracketed(text: str, short: re.Match[str]) -> Abbreviation | None:
-    words = _words_before(text, short.start())
-    if not words or not words[-1][0].replace("-", "").isalnum():
-        return None
-    if words[-1][0].lower() in _NO_LAST_WORD:
-        return None
-    pair = _pair(text, short.span(), words)
+    words = [word for word in _words_before(text, short.start()) if word[0] not in JOINERS]
+    pair = _pair(text, short.span(), words, CLOSE) if words and words[-1][0][-1].isalnum() else None
     # One word is too little evidence: "internet IT".
     return pair if pair and re.search(r"[\s-]", pair.long) else None
 
@@ -134,9 +130,12 @@ def _words_before(text: str, end: int) -> list[re.Match[str]]:
     return list(_WORD.finditer(text, start, end))
 
 
-def _pair(text: str, short: Span, words: list[re.Match[str]]) -> Abbreviation | None:
+def _pair(
+    text: str, short: Span, words: list[re.Match[str]], most: float = LOOSE
+) -> Abbreviation | None:
     form = text[slice(*short)]
-    first = cheapest_start(form, [word[0] for word in words])
+    may_be_word = form.isalpha() and form.islower()  # "(left)"
+    first = cheapest_start(form, [word[0] for word in words], CLOSE if may_be_word else most)
     if first is None:
         return None
     start, end = _trimmed(text, words[first].start(), words[-1].end())

@@ -5,11 +5,12 @@
     d  the, our, this         c  and, or                 b  is, are       f  of
     o  other                  u  use, adopt              w  we            A  as
     E  such as, e.g.          I  including, like         K  called        C  compare with
-    x  whatever else ends a phrase
+    p  preposition            x  whatever else ends a phrase
 
 Commas, colons, full stops and brackets stand for themselves. Citations are dropped.
 """
 
+import calendar
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -41,18 +42,20 @@ _WORDS = {
         prominent notable distinct diverse above-mentioned aforementioned widely-used challenging
         powerful useful effective proposed large-scale high-quality essential crucial critical
         widely commonly publicly freely recently widely_used commonly_used""",
-    "j": "high low higher lower early single full general natural open free public complex deep",
+    "j": """high low higher lower early single full general natural open free public complex deep
+        online local""",
+    "p": """in on at to for from by with without into onto upon about over under between among
+        through throughout during against via per within across along toward towards after before
+        above below beyond despite around versus vs vs. based_on""",
     "x": """i you he she it they them us itself themselves one ones each every either neither any no
         not nor but if then than so because although though however thus therefore hence also that
-        which who whom whose what when where why how whether whereas while since until unless in on
-        at to for from by with without into onto upon about over under between among through
-        throughout during against via per within across along toward towards after before above
-        below beyond despite around up out off down versus vs vs. am be been being do does did have
-        has had having can cannot could may might must shall should will would there here very too
-        more less much such even just only still yet often well rather quite now already always
-        never sometimes henceforth instead together due etc etc. et al al. others moreover
-        furthermore according alone able present presents based_on shown made took taken given gave got
-        found learnt built known seen done written drawn chosen ran""",
+        which who whom whose what when where why how whether whereas while since until unless up out
+        off down am be been being do does did have has had having can cannot could may might must
+        shall should will would there here very too more less much such even just only still yet
+        often well rather quite now already always never sometimes henceforth instead together due
+        etc etc. et al al. others moreover furthermore according alone able present presents shown
+        made took taken given gave got found learnt built known seen done written drawn chosen
+        ran""",
 }
 _VERBS = frozenset(
     """
@@ -74,6 +77,8 @@ _NOUNS = frozenset(
     setting learning encoding string
     """.split()  # noqa: SIM905
 )
+_MONTHS = frozenset(calendar.month_name)
+_SINGULAR = ("ss", "us", "is", "'s", "’s")
 _PLURALS = frozenset(("corpora", "criteria", "bacteria", "phenomena", "fungi", "taxa"))
 _TAGS = {word.replace("_", " "): tag for tag, words in _WORDS.items() for word in words.split()}
 _TAGS |= {mark: mark for mark in ",:.()"} | {";": "."}
@@ -122,7 +127,7 @@ def _tag(word: str) -> str:
         return "N" if _TAGS[lower] in "jv" and word != lower else _TAGS[lower]
     if not any(map(str.isalpha, word)):
         return "q" if word.isdigit() else "x"
-    if len(word) == 1:
+    if len(word) == 1 or word in _MONTHS:
         return "N" if word.isupper() else "x"
     if word.endswith(("-based", "-level", "-specific", "-like", "-trained", "-dimensional")):
         return "j"
@@ -141,5 +146,5 @@ def _common_tag(word: str) -> str:
         return "x"
     if word.endswith("ing"):
         return "g"
-    is_plural = last.endswith("s") and not last.endswith(("ss", "us", "is")) and lemma(last) != last
+    is_plural = last.endswith("s") and not last.endswith(_SINGULAR) and lemma(last) != last
     return "s" if is_plural or word in _PLURALS else "n"

@@ -6,9 +6,7 @@ from functools import lru_cache
 from math import inf
 
 SMALL_WORDS = frozenset(
-    """
-    a an the of and or in on at to for from by with without via per as into de
-    """.split()  # noqa: SIM905
+    "a an the of and or in on at to for from by with without via per as into de".split()  # noqa: SIM905
 )
 # These never begin a long form, and rarely stand inside one.
 CLAUSE_WORDS = frozenset(
@@ -30,6 +28,7 @@ _UNSPELT_DIGIT = 1.2
 _UNSPELT_LETTER = 1.45
 _REORDERED = 1.3
 _COMMA = 0.4
+CLOSE, LOOSE = 0.89, 3.0  # limits on the sum; the first lets no whole word be skipped
 
 _PART = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]")
 _NUMBERS = {
@@ -37,17 +36,17 @@ _NUMBERS = {
     for words in ("one two three four five six seven eight nine", "first second third fourth fifth")
     for number, word in enumerate(words.split(), 1)
 }
+_GREEK = ("alpha", "beta", "gamma", "delta", "epsilon", "kappa", "lambda", "sigma", "theta")
 _SYMBOLS = {"to": "2", "for": "4", "ii": "2", "iii": "3", "iv": "4"} | _NUMBERS
 
 
-def cheapest_start(short: str, words: list[str]) -> int | None:
-    """The word from which on `words` spell the short form best, unless that is too far-fetched."""
+def cheapest_start(short: str, words: list[str], most: float) -> int | None:
+    """The word from which on `words` spell the short form best, if that costs less than `most`."""
     letters = "".join(part[0] if part in _GREEK else part for part in _parts(short))
     if short[-1] == "s" and len(letters) > 2 and not short[-2].islower():
         letters = letters[:-1]
     size = len(letters)
-    # In lower case it may well be a plain word, as in "(left)", so it must be spelt more closely.
-    best, found = min(0.5 * size + 0.4, 1.0 if short.isalpha() and short.islower() else 3.0), None
+    best, found = min(0.5 * size + 0.4, most), None
     unspelt = [_UNSPELT_DIGIT if letter.isdigit() else _UNSPELT_LETTER for letter in letters]
     # rest[i] is the least that the words seen so far, from the right, cost to spell letters[i:].
     rest = [sum(unspelt[at:]) for at in range(size + 1)]
@@ -97,9 +96,6 @@ def _skip_cost(part: str, parts: int) -> float:
     if part in CLAUSE_WORDS:
         return _SKIPPED_CLAUSE
     return _SKIPPED_PART if parts > 1 else _SKIPPED_WORD
-
-
-_GREEK = frozenset("alpha beta gamma delta epsilon kappa lambda sigma theta".split())  # noqa: SIM905
 
 
 @lru_cache(maxsize=1 << 14)

@@ -19,6 +19,7 @@ _ROLES = frozenset(
 # What may stand between the two, and the roles whose plural follows a single name.
 _BETWEEN = frozenset("word language evaluation benchmark baseline data shared".split())  # noqa: SIM905
 _PLURAL_ROLES = ("embeddings", "scores")
+_OWNED = ("system", "platform", "protocol")  # a name before these is more often the owner's
 # Nouns too empty to be a kind or a thing.
 _EMPTY = frozenset(
     """
@@ -32,7 +33,7 @@ _EMPTY = frozenset(
 # These describe rather than name: "the English corpus", "Ekman's model", "the En-De task".
 _DESCRIBING = re.compile(
     r"[A-Z][a-z]+(?:ese|ish|[ie]an|ic|al|ed|[^aeiou]i)|(?:Fren|Dut|Cze)ch|German|Greek|Hebrew|Thai"
-    r"|.*(?:['’]s|-to-.*)|[A-Z][a-z][-–][A-Z][a-z]|.*English.*|[A-Z][a-z]?|High|Low|Best|Full|Baseline"
+    r"|.*(?:['’]s|-to-.*)|[A-Z][a-z][-–][A-Z][a-z]|.*English.*|[A-Z][a-z]?|\d+[A-Z]|High|Low|Best|Full|Baseline"
 )
 
 # The patterns are over the tags of `phrases`.
@@ -66,9 +67,9 @@ _CLOSED = r"(?:(?<=[N)])|(?=[.,)b]|$))"
 BESIDE = 0.6  # the weight of a name that merely stands before its role
 _PATTERNS = {
     "Ys such as X": _pattern(rf"{_KINDS}[,(]?E[,:]?{_list(_THING)}{_CLOSED}", 0.9),
-    "Ys, including X": _pattern(rf"(?<![fNnjg]){_KINDS}[,(]?I[,:]?{_list(_NAMED)}", 0.8),
+    "Ys, including X": _pattern(rf"(?<![fpNnjg])(?<![fp]d){_KINDS}[,(]?I[,:]?{_list(_NAMED)}", 0.8),
     "X and other Ys": _pattern(
-        rf"{_START}(?<!f)(?<!fd)(?P<things>{_THING}),?cov?{_KINDS}{_END}", 0.8
+        rf"{_START}(?<![fp])(?<![fp]d)(?P<things>{_THING}),?cov?{_KINDS}{_END}", 0.8
     ),
     "two Ys: X and Z": _pattern(rf"qv{{0,2}}{_KINDS}[:(]{_list(_THING, 2)}{_CLOSED}", 0.8),
     "Ys: X and Z": _pattern(rf"{_KINDS}[:(b]{_list(_NAMED, 2)}", 0.8, needs_role=True),
@@ -79,7 +80,7 @@ _PATTERNS = {
     "compare with X": _pattern(rf"C{_list(_NAME)}(?P<kind>)", 0.5),  # unsaid: a baseline
     "X, which is a Y": _pattern(rf"{_START}(?P<things>{_NAME}),xba{_KIND}", 0.8),
     "X, a Y": _pattern(
-        rf"(?<![Nnjga,])(?<!^x)(?<!^xd)(?P<things>{_NAME})[,(:]a{_KIND}(?!b|,?ca)", 0.8
+        rf"(?<![Nnjga,])(?<!^[xp])(?<!^[xp]d)(?P<things>{_NAME})[,(:]a{_KIND}(?!b|,?ca)", 0.8
     ),
     "a Y called X": _pattern(rf"[aw]{_KIND},?K(?P<things>{_NAMED}){_END}", 0.9),
     "use X as Y": _pattern(rf"u{_list(_NAMED)}A[adq]?{_KIND}", 0.8),
@@ -95,6 +96,7 @@ _PATTERNS = {
         needs_role=True,
     ),
 }
+_GOVERNING = re.compile(r"s[fp][adqvo]*$")
 _ITEM = re.compile(r"[jNnsg][jNnsgq]*")
 
 
@@ -112,7 +114,10 @@ def statements(sentence: str) -> Iterator[Statement]:
     for pattern in _PATTERNS.values():
         for match in pattern.tags.finditer(tags):
             kind = " ".join(words[slice(*match.span("kind"))]) or "baseline"
-            if not _is_kind(kind, pattern.needs_role):
+            # In "traits of mammals, such as fur", the examples may belong to either noun.
+            above = _GOVERNING.search(tags, max(match.start() - 5, 0), match.start())
+            is_unsure = above is not None and _singular(words[above.start()]) not in _EMPTY
+            if not _is_kind(kind, pattern.needs_role or is_unsure):
                 continue
             items = _ITEM.finditer(tags, *match.span("things"))
             things = [" ".join(words[slice(*item.span())]) for item in items]
@@ -143,7 +148,7 @@ def _named_by(kind: str, names: list[str], *, is_list: bool) -> list[str]:
     """Those of the names before a role that fill it, and do not just say which one is meant."""
     *between, role = kind.split()
     is_plural = _singular(role) != role and role not in _PLURAL_ROLES
-    if not _BETWEEN.issuperset(between) or (is_plural and not is_list):
+    if not _BETWEEN.issuperset(between) or (is_plural and not is_list) or role in _OWNED:
         return []
     if role.startswith("language"):
         return [name for name in names if name.istitle()]
