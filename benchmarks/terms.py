@@ -46,7 +46,9 @@ def learn(paths):
     for relation in ("abbreviation", "is_a"):
         counts = [sum(edge.relation == relation for edge in edges) for edges in papers]
         print(f"{relation}: {sum(counts)} edges, median {median(counts)} a paper")
-    print(f"Median: {median(learning) * 1000:.0f} ms to learn, {median(reading) * 1000:.0f} to read")
+    print(
+        f"Median: {median(learning) * 1000:.0f} ms to learn, {median(reading) * 1000:.0f} to read"
+    )
     return [edge for edges in papers for edge in edges if edge.relation == "is_a"]
 
 

@@ -3,7 +3,7 @@
     N  name: BERT, Penn       n  noun or unknown word    s  plural        g  -ing form
     j  adjective: statistical v  vague one: different    q  number        a  a, an
     d  the, our, this         c  and, or                 b  is, are       f  of
-    o  other                  u  use, adopt              w  we            A  as
+    o  other                  u  use, adopt              w  we, can       A  as
     E  such as, e.g.          I  including, like         K  called        C  compare with
     p  preposition            x  whatever else ends a phrase
 
@@ -24,7 +24,7 @@ _WORDS = {
     "b": "is are was were",
     "f": "of",
     "o": "other",
-    "w": "we",
+    "w": "we they can cannot could may might must shall should will would",
     "A": "as",
     "E": "such_as e.g. e.g eg for_example for_instance namely viz.",
     "I": "including like include includes especially notably i.e. i.e",
@@ -47,15 +47,14 @@ _WORDS = {
     "p": """in on at to for from by with without into onto upon about over under between among
         through throughout during against via per within across along toward towards after before
         above below beyond despite around versus vs vs. based_on""",
-    "x": """i you he she it they them us itself themselves one ones each every either neither any no
-        not nor but if then than so because although though however thus therefore hence also that
-        which who whom whose what when where why how whether whereas while since until unless up out
-        off down am be been being do does did have has had having can cannot could may might must
-        shall should will would there here very too more less much such even just only still yet
-        often well rather quite now already always never sometimes henceforth instead together due
-        etc etc. et al al. others moreover furthermore according alone able present presents shown
-        made took taken given gave got found learnt built known seen done written drawn chosen
-        ran""",
+    "x": """i you he she it them us itself themselves one ones each every either neither any no not
+        nor but if then than so because although though however thus therefore hence also that which
+        who whom whose what when where why how whether whereas while since until unless up out off
+        down am be been being do does did have has had having there here very too more less much
+        such even just only still yet often well rather quite now already always never sometimes
+        henceforth instead together due etc etc. et al al. others moreover furthermore according
+        alone able present presents shown made took taken given gave got found learnt built known
+        seen done written drawn chosen ran""",
 }
 _VERBS = frozenset(
     """
@@ -94,6 +93,7 @@ _TOKEN = re.compile(
     """,
     re.X,
 )
+_AFTER_SUBJECT = re.compile(r"(?<=w)[nj]")  # a verb, whatever else it can be: "we tune"
 _ADJECTIVE = re.compile(
     r".{2,}(?:[^e]ed|ous|ful|less|ible|[^t]able|ical|ional|[^d]ual|ive|ic|ary|-level|-like|-source)"
 )
@@ -113,7 +113,7 @@ def tagged(sentence: str) -> Tagged:
     # A capital says nothing at the start of a sentence, unless a name goes on.
     if tags[:1] == ["N"] and tags[1:2] != ["N"] and _is_plain(words[0]):
         tags[0] = _tag(words[0].lower())
-    return Tagged(words, "".join(tags))
+    return Tagged(words, _AFTER_SUBJECT.sub("x", "".join(tags)))
 
 
 def _is_plain(word: str) -> bool:

@@ -82,7 +82,7 @@ _PATTERNS = {
     "X, a Y": _pattern(
         rf"(?<![Nnjga,])(?<!^[xp])(?<!^[xp]d)(?P<things>{_NAME})[,(:]a{_KIND}(?!b|,?ca)", 0.8
     ),
-    "a Y called X": _pattern(rf"[aw]{_KIND},?K(?P<things>{_NAMED}){_END}", 0.9),
+    "a Y called X": _pattern(rf"a{_KIND},?K(?P<things>{_NAMED}){_END}", 0.9),
     "use X as Y": _pattern(rf"u{_list(_NAMED)}A[adq]?{_KIND}", 0.8),
     "use x as Y": _pattern(rf"u{_list(_THING)}A[adq]?{_KIND}", 0.8, needs_role=True),
     "X is used as Y": _pattern(rf"^{_list(_NAMED)}buA[adq]?{_KIND}", 0.8),

@@ -8,7 +8,7 @@ OBSOLETE = "obsolete terms"
 OTHER_LANGUAGE = "names in other languages"
 INEXACT = "broad, narrow or related synonyms"
 OTHER_RELATION = "other relations"
-UNNAMED = "edges to terms without an English name"
+UNNAMED = "edges to terms that the file does not name in English"
 
 
 class Ontology(NamedTuple):

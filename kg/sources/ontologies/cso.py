@@ -8,7 +8,9 @@ from nsqa.errors import NsqaError
 from nsqa.kg.sources.ontologies.concepts import OTHER_RELATION, Concepts
 from nsqa.tables import read_table
 
-PREDICATE = r"(?:klink:|rdfs?:|<http://(?:cso\.kmi\.open\.ac\.uk/schema|www\.w3\.org)/)"
+PREDICATE = (
+    r"(?:klink:|rdf:type|rdfs:label|<http://(?:cso\.kmi\.open\.ac\.uk/schema|www\.w3\.org)/)"
+)
 
 # Early releases have names and `klink:` predicates, later ones addresses.
 _CHILD = ("broaderGeneric", "superTopicOf")

@@ -17,13 +17,13 @@ _XML = r"\A\s*+(?=<)(?s:.*?)<"
 _FORMATS = {
     "OBO": rf"{_COMMENTS}(?:(?:format-version|data-version|ontology):|\[(?:Term|Typedef)\])"
     r"|(?m:^\[Term\]\s*+^id:)",
-    "CSO": rf'\A\s*+[^\n\t]+[;,]"?{PREDICATE}[^\s;,]++[;,]',
+    "CSO": rf'\A\s*+[^\n\t]+[;,]"?{PREDICATE}[^\s;,]*+[;,]',
     "MeSH": rf"{_XML}DescriptorRecordSet\b",
     "RDF/XML": rf"{_XML}(?:\w++:)?RDF\s",
     "Turtle": rf"{_COMMENTS}(?:@prefix\s|@base\s|(?i:prefix\s++\S*:|base)\s*+<"
     rf"|{_ADDRESS}\s++(?:a\s++)?<\w++:[^\s<>]*+>\s++[^\s])",
     "OWL/XML": rf"{_XML}Ontology\s",
-    "XML of another kind": r"\A\s*+<(?:\?xml|!DOCTYPE|html)",
+    "a web page, or XML of another kind": r"\A\s*+<(?i:\?xml|!DOCTYPE|html)",
     "OWL's functional or Manchester syntax": rf"{_COMMENTS}(?:Prefix|Ontology)(?:\(|: )",
     "JSON": r'\A\s*+(?:\{\s*+"|\[\s*+[\[{])',
 }
