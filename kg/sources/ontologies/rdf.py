@@ -139,8 +139,8 @@ def _add_names(pairs: Pairs, concepts: Concepts) -> None:
     # Hand-made ontologies have no labels: the address ends in the name, as in "#NeutronStar".
     classes = [key for key, kind in pairs["type"] if kind in _CLASSES]
     for key in {*classes, *(key for pair in pairs["parent"] for key in pair)} - foreign:
-        if key not in concepts.names and not key.startswith(OWL) and (name := _own_name(key)):
-            concepts.names[key] = name
+        if key not in concepts.names and not key.startswith(OWL) and (own := _own_name(key)):
+            concepts.names[key] = own
 
 
 def _own_name(address: str) -> str | None:
