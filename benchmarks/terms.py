@@ -13,9 +13,9 @@ from statistics import median
 from nsqa.kg.sources.papers import learnt_edges
 from nsqa.kg.text.abbreviations import abbreviations
 from nsqa.pipelines.documents.library import read_paper
+from nsqa.pipelines.graphs.learn import prose
 
 SAMPLE = 200
-PROSE = ("paragraph", "list_item", "caption", "footnote")
 
 
 def score(name, records):
@@ -38,10 +38,8 @@ def learn(paths):
         began = time.process_time()
         paper = read_paper(path)
         reading.append(time.process_time() - began)
-        blocks = [block for block in paper.blocks if block.kind in PROSE]
-        prose = "\n\n".join(paper.text[block.start : block.end] for block in blocks)
         began = time.process_time()
-        papers.append(learnt_edges(prose))
+        papers.append(learnt_edges(prose(paper)))
         learning.append(time.process_time() - began)
     for relation in ("abbreviation", "is_a"):
         counts = [sum(edge.relation == relation for edge in edges) for edges in papers]
