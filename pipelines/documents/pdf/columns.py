@@ -90,9 +90,12 @@ def _leads_on(left: list[Line], right: list[Line]) -> bool:
 def _bands(lines: list[Line], gutter: float) -> Iterator[tuple[bool, list[Line]]]:
     """Runs of lines that cross a gutter, and of those that do not."""
 
+    taken = {round(line.y / 5) for line in lines if gutter <= line.left < gutter + 2 * line.size}
+
     def spans(line: Line) -> bool:
-        # A line that is a little too long for its column is still in it.
-        return line.left < gutter - 2 * line.size and line.right > gutter + 2 * line.size
+        # A line that is too long for its column, and runs into the next, is still in its own.
+        crosses = line.left < gutter - 2 * line.size and line.right > gutter + 2 * line.size
+        return crosses and taken.isdisjoint(range(round(line.y / 5) - 1, round(line.y / 5) + 1))
 
     for is_spanning, group in groupby(lines, spans):
         band = list(group)

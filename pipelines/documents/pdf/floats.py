@@ -68,10 +68,10 @@ def _beside(caption: Stack, stacks: list[Stack], direction: int, body: Body) -> 
 
 def _is_text(stack: Stack, body: Body) -> bool:
     """Whether a stack is running text beyond doubt: justified lines in the main size."""
-    first = stack.lines[0]
-    fills = first.left < stack.left + 2 * first.size and abs(first.right - stack.right) < first.size
-    is_even = len(stack.lines) > 1 and all(line.gap <= WIDE_GAP for line in stack.lines)
-    return is_body(stack, body) and fills and is_even and not all(line.gap for line in stack.lines)
+    lines, em = stack.lines, stack.size
+    fills = any(line.left < stack.left + 2 * em and line.right > stack.right - em for line in lines)
+    is_even = len(lines) > 1 and all(line.gap <= WIDE_GAP for line in lines)
+    return is_body(stack, body) and fills and is_even and not all(line.gap for line in lines)
 
 
 def _ends_table(stack: Stack, body: Body, pieces: list[Stack]) -> bool:

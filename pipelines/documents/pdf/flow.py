@@ -1,13 +1,8 @@
-"""Paragraphs that run on across columns, pages and floats, and a bibliography's entries."""
+"""Paragraphs that run on across columns, pages and floats."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
 from typing import NamedTuple
 
-from nsqa.pipelines.documents import references
-from nsqa.pipelines.documents.marks import is_usual_heading
-from nsqa.pipelines.documents.pdf.lines import Line
 from nsqa.pipelines.documents.pdf.stacks import INDENT, Stack, is_finished
 from nsqa.pipelines.documents.pdf.style import Body, is_alike
 
@@ -59,7 +54,7 @@ def run_on(stacks: list[Stack], body: Body) -> list[Stack]:
 
 def _is_cut_off(piece: Stack) -> bool:
     last = piece.lines[-1]
-    return last.y > 0.7 * last.sheet.height and not is_finished(last) and _is_full(piece)
+    return last.y > 0.4 * last.sheet.height and not is_finished(last) and _is_full(piece)
 
 
 def _is_same_heap(heap: Stack, stack: Stack) -> bool:
@@ -124,74 +119,3 @@ def _is_inside(stack: Stack) -> bool:
         and first.right < stack.right - 3 * first.size
         and not is_finished(first)
     )
-
-
-def with_entries(stacks: list[Stack]) -> list[Stack]:
-    """The stacks, with those under a bibliography's heading cut anew into its entries."""
-    kept: list[Stack] = []
-    listed: list[Stack] = []
-    size = None  # of the entries, once the first is seen
-    is_listing = False
-    for stack in stacks:
-        if stack.kind == "heading" and not (size and _looks_listed(stack, size)):
-            kept += _entries(listed)
-            listed, size = [], None
-            is_listing = bool(references.HEADING.fullmatch(stack.text))
-        elif is_listing and stack.kind not in ("caption", "table") and not stack.lines[0].is_inset:
-            size = size or stack.size
-            is_note = stack.kind == "footnote" and stack.lines[0].text[0] == "^" and listed
-            if is_alike(stack.size, size) and not is_note:
-                listed.append(stack)
-                continue
-        if listed:
-            listed.append(replace(stack, level=-1))
-        else:
-            kept.append(stack)
-    return kept + _entries(listed)
-
-
-def _looks_listed(heading: Stack, size: float) -> bool:
-    """An entry's line in italics or capitals is no heading."""
-    first = heading.lines[0]
-    is_marked = first.is_bold or first.text.isupper() or is_usual_heading(first.text)
-    return is_alike(first.size, size) and not is_marked
-
-
-def _entries(listed: list[Stack]) -> list[Stack]:
-    """The entries, and then what interrupted them."""
-    entries: list[Stack] = []
-    pieces = [stack for stack in listed if stack.level >= 0]
-    for stack, line, begins in _beginnings(pieces):
-        if begins or not entries:
-            entries.append(replace(stack, lines=[line], kind="paragraph", level=0))
-        else:
-            entries[-1].lines.append(line)
-    for entry in entries:
-        if not references.is_prose(entry.text):
-            entry.kind = "reference"
-    return entries + [replace(stack, level=0) for stack in listed if stack.level < 0]
-
-
-def _beginnings(pieces: list[Stack]) -> Iterator[tuple[Stack, Line, bool]]:
-    """Each line, and whether it begins an entry: by its number, its indent or the space above."""
-    is_numbered = bool(pieces and references.NUMBER.match(pieces[0].text))
-    before = None
-    for _, group in groupby(pieces, lambda stack: id(stack.column)):
-        lines = [(stack, line) for stack in group for line in stack.lines]
-        margin = min(line.left for _, line in lines)
-        indents = [line.left - margin > INDENT * line.size for _, line in lines]
-        hangs = 4 * sum(indents) > len(indents)
-        for (stack, line), is_indented in zip(lines, indents, strict=True):
-            is_first = line is stack.lines[0]
-            if is_numbered and references.NUMBER.match(line.text):
-                begins = not hangs or line.left - margin < 1.2 * line.size
-            elif hangs:
-                begins = not is_indented
-            else:
-                is_named = references.begins_entry(line.text)
-                follows_end = before is None or is_finished(before)
-                begins = (is_first and (follows_end or is_named)) or (
-                    follows_end and is_named and not is_numbered
-                )
-            yield stack, line, begins
-            before = line

@@ -63,7 +63,12 @@ def _is_heading(stack: Stack, text: str, body: Body) -> bool:
     is_marked = is_larger or all(line.is_bold for line in stack.lines)
     if is_usual_heading(text) or references.HEADING.fullmatch(text):
         return text[0].isupper() or bool(number)
-    if not _WORD.search(text) or _MATHS.search(text) or text[-1] in ",;" or text[0].islower():
+    if (
+        3 * sum(map(len, _WORD.findall(text))) < len(text)
+        or _MATHS.search(text)
+        or text[-1] in ",;"
+        or text[0].islower()
+    ):
         return False
     if _KEYWORDS.match(text) or (not first.is_bold and ": " in text and text[-1] == "."):
         return False

@@ -7,13 +7,15 @@ from contextlib import closing
 from nsqa.pipelines.documents.document import Box, Document
 from nsqa.pipelines.documents.outline import Part, assemble
 from nsqa.pipelines.documents.pdf.columns import read_columns
+from nsqa.pipelines.documents.pdf.entries import with_entries
 from nsqa.pipelines.documents.pdf.figures import without_hidden
 from nsqa.pipelines.documents.pdf.floats import with_tables
-from nsqa.pipelines.documents.pdf.flow import run_on, with_entries
+from nsqa.pipelines.documents.pdf.flow import run_on
 from nsqa.pipelines.documents.pdf.formulas import as_written
+from nsqa.pipelines.documents.pdf.front import with_title
 from nsqa.pipelines.documents.pdf.furniture import without_furniture, without_line_numbers
 from nsqa.pipelines.documents.pdf.glyphs import read_glyphs
-from nsqa.pipelines.documents.pdf.headings import with_outline
+from nsqa.pipelines.documents.pdf.headings import with_headings
 from nsqa.pipelines.documents.pdf.hyphens import Speller
 from nsqa.pipelines.documents.pdf.kinds import name_kinds
 from nsqa.pipelines.documents.pdf.legibility import judge
@@ -46,7 +48,8 @@ def pdf_paper(content: bytes, source: str) -> Document:
         texts[lines[0].sheet.page - 1] += " ".join([line.text for line in lines]) + " "
     warning = judge(texts, pictures, drawn)
 
-    stacks = run_on(with_entries(with_outline(_stacks(sheets, body), body)), body)
+    stacks = with_headings(with_title(_stacks(sheets, body), body))
+    stacks = run_on(with_entries(stacks), body)
     speller = Speller(texts)
     parts = [_table(stack) if stack.grid else _part(stack, speller) for stack in stacks]
     # The numbers on a figure's axes say nothing without it.
