@@ -47,7 +47,7 @@ def sentence_around(document: Document, start: int, end: int) -> Span:
     block = document.block(start)
     if block.end <= start < end:  # on a heading's marks, between two blocks
         block = document.block(end - 1)
-    touched = []
+    touched: list[Span] = []
     for sentence in _sentences(document.text, block):
         if touched and sentence[0] >= end:
             break

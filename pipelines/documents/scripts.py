@@ -1,4 +1,4 @@
-"""Raised and lowered text in plain characters: `10^5`, `x_i`, `CO2`, and `41 [9]` for a citation."""
+"""Raised and lowered text in plain characters: `10^5`, `x_i`, `CO2`, the citation in `41 [9]`."""
 
 import re
 

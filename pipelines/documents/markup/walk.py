@@ -108,7 +108,8 @@ class _Walk:
 
     def _table(self, table: Element) -> list[Part]:
         captions = [child for child in table if name_of(child) == "caption"]
-        rows, header_rows = [], 0
+        rows: list[list[Cell]] = []
+        header_rows = 0
         for row in table.xpath("(.|*)/*[local-name() = 'tr' or local-name() = 'row']"):
             cells = [cell for cell in row if name_of(cell) in ("td", "th", "cell")]
             is_header = name_of(row.getparent()) == "thead" or {*map(name_of, cells)} == {"th"}

@@ -106,7 +106,7 @@ def _is_loose(stack: Stack) -> bool:
 
 
 def _is_regular(pieces: list[Stack]) -> bool:
-    """Whether lines without a caption are a table: rows of as many cells, named and with figures."""
+    """Whether lines without a caption are a table: named rows of as many cells."""
     rows = [line.cells for line in _lines(pieces)]
     if len(rows) < 3:
         return False

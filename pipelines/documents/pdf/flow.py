@@ -1,12 +1,15 @@
 """Paragraphs that run on across columns, pages and floats."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from math import inf
 from typing import NamedTuple
 
 from nsqa.pipelines.documents.pdf.stacks import INDENT, Stack, is_finished
 from nsqa.pipelines.documents.pdf.style import Body, is_alike
 
 FARTHEST = 4  # pages of floats that a paragraph may leap
+CLOSE = 2.2  # lines: no float fits in between
 MOST_OPEN = 5  # paragraphs
 _TEXT = ("paragraph", "list_item")
 
@@ -33,12 +36,8 @@ def run_on(stacks: list[Stack], body: Body) -> list[Stack]:
                 end.whole.lines += stack.lines
             else:
                 kept.append(stack)
-            ends = [
-                old._replace(is_passed=old.is_passed or is_alike(old.piece.size, stack.size))
-                for old in ends
-                if old is not end
-                and (_is_cut_off(old.piece) or not is_alike(old.piece.size, stack.size))
-            ][-MOST_OPEN:]
+            others = (old for old in ends[-MOST_OPEN:] if old is not end)
+            ends = list(_still_open(others, stack, body))
             ends.append(_End(end.whole if end else stack, piece))
             continue
         if stack.kind in ("heading", "reference"):
@@ -50,6 +49,22 @@ def run_on(stacks: list[Stack], body: Body) -> list[Stack]:
                 continue
         kept.append(stack)
     return kept
+
+
+def _still_open(ends: Iterable[_End], stack: Stack, body: Body) -> Iterator[_End]:
+    """Text in the same size ends a paragraph, unless the column's foot had cut that off."""
+    for end in ends:
+        if not is_alike(end.piece.size, stack.size):
+            yield end
+        elif _is_cut_off(end.piece) and _step(end.piece, stack, body) > CLOSE:
+            yield end._replace(is_passed=True)
+
+
+def _step(piece: Stack, stack: Stack, body: Body) -> float:
+    """How many lines further down a stack begins; infinite if it is in another column."""
+    last, first = piece.lines[-1], stack.lines[0]
+    is_under = first.sheet is last.sheet and first.y > last.y and first.left < last.right
+    return (first.y - last.y) / (body.spacing * first.size) if is_under else inf
 
 
 def _is_cut_off(piece: Stack) -> bool:
@@ -83,9 +98,8 @@ def _goes_on(end: _End, stack: Stack, is_next: bool, body: Body) -> bool:
     piece, last, first = end.piece, end.piece.lines[-1], stack.lines[0]
     if not is_alike(piece.size, stack.size) or first.sheet.page - last.sheet.page > FARTHEST:
         return False
-    step = (first.y - last.y) / (body.spacing * first.size)
-    is_under = first.sheet is last.sheet and step > 0 and first.left < last.right
-    is_close = is_under and is_next and step < 2.2
+    step = _step(piece, stack, body)
+    is_close = is_next and step < CLOSE
     if stack.kind == "list_item" and (is_finished(last) or is_close or piece.kind == "list_item"):
         return False
     is_main = is_next or is_alike(first.size, body.size)
@@ -95,9 +109,10 @@ def _goes_on(end: _End, stack: Stack, is_next: bool, body: Body) -> bool:
                 is_main and not (end.is_passed or is_close or first.begins_bold) and _is_full(piece)
             )
         if end.is_passed or not is_main:
-            return _is_full(piece) and is_main >= end.is_passed and not _is_inside(stack)
+            return (is_main or not end.is_passed) and _is_full(piece) and not _is_inside(stack)
         return is_close or (_is_full(piece) and not _is_inside(stack)) or piece.kind != "paragraph"
-    if end.is_passed or not is_main or not _is_full(piece) or first.begins_bold > last.is_bold:
+    begins_bold = first.begins_bold and not last.is_bold
+    if end.is_passed or not is_main or not _is_full(piece) or begins_bold:
         return False
     margin = stack.lines[1].left if len(stack.lines) > 1 else stack.left
     if piece.kind == "paragraph" and (

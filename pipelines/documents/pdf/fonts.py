@@ -1,6 +1,7 @@
 """What a font's name tells: its weight, its slant, and what TeX's symbol fonts mean."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|(?-i:BX|CMB\d|[.\-]S?B[dI]?$|TBI?$)", re.I)
@@ -10,7 +11,7 @@ _BETWEEN_LETTERS = re.compile(r"(?<=[A-Za-z]) (?=[A-Za-z])")
 _LARGE_SYMBOLS = re.compile(r"CMEX|MathExtension|txex|pxex", re.I)
 
 # Without a table of their letters, these fonts give the place of a glyph for its character.
-SYMBOL_FONTS = {
+SYMBOL_FONTS: dict[str, Mapping[int, int | None]] = {
     "CMEX": str.maketrans("PXQYRZS[T\\pqrs", "∑∑∏∏∫∫∪∪∩∩√√√√", "|{z}"),
     "CMSY": str.maketrans("0fghijkp128?", "′{}⟨⟩|‖√∞∈∀⊥"),
     "MSAM": str.maketrans("X", "✓"),

@@ -52,7 +52,7 @@ class Glyphs(NamedTuple):
     width: float
     height: float
     rotation: int  # clockwise quarter turns with which the page is shown
-    count: int  # of the visible characters
+    visible: int  # characters
     is_picture: bool  # little text, on images that cover the page
 
 

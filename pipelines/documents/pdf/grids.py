@@ -44,7 +44,7 @@ def grid_of(lines: list[Line]) -> list[tuple[list[str], list[Line]]]:
     for row, band in zip(rows[heads:], bands[heads:], strict=True):
         if len(grid) > 1 and _is_wrapped(row, grid[-1][0]):
             above, held = grid[-1]
-            above[:] = map(_joined, above, row)
+            above[:] = map(_joined, above, row, strict=True)
             held += band
         else:
             grid.append((row, band))

@@ -89,7 +89,7 @@ def _give_levels(headings: list[Stack]) -> None:
         if (
             text[0].isdigit()
             and numbered_level(text) == 1
-            and _style(heading.lines[0])[0] < largest - 1
+            and _style(heading.lines[0])[0] < largest
         ):
             continue  # an item of a list
         if has_roman and _LETTERED.match(text) and not (_ROMAN.match(text) and text.isupper()):

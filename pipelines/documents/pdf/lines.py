@@ -1,13 +1,13 @@
 """Runs joined into lines, with their scripts written out and their wide gaps kept as cells."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
 from nsqa.pipelines.documents.pdf import fonts
+from nsqa.pipelines.documents.pdf.characters import clean
 from nsqa.pipelines.documents.pdf.runs import CELL_GAP, Run, Sheet
 from nsqa.pipelines.documents.scripts import lowered, raised
 
@@ -16,14 +16,7 @@ SMALLER = 0.9
 RAISED = 0.18
 LOWERED = 0.07
 
-# PDFium gives a hyphen at the end of a line as U+0002 or U+FFFE.
-_ODD = re.compile(
-    r"[\x00-\x1f\x7f-\xa0\xad\u2000-\u2011\u2028-\u202f\ud800-\uf8ff\ufb00-\ufb06\ufeff-\uffff"
-    r"\U0001d400-\U0001d7ff]+"
-)
 _LOOSE_MARK = re.compile(r"(?<=\w\w) \^(\d{1,3})(?= [a-z]|[.,]|$)")
-_HYPHENS = dict.fromkeys([0x02, 0x2010, 0x2011, 0xFFFE], "-")
-_SYMBOL_BULLETS = dict.fromkeys([0xF0B7, 0xF0A7], "•")
 
 
 class Cell(NamedTuple):
@@ -131,7 +124,7 @@ def line_of(runs: list[Run], sheet: Sheet) -> Line:
     """The line of these runs."""
     main = runs[0]
     if len(runs) == 1:
-        cells, gap = [Cell(_clean(main.text), main.left, main.right)], 0.0
+        cells, gap = [Cell(clean(main.text), main.left, main.right)], 0.0
         text, is_bold = cells[0].text, fonts.is_bold(main.font)
     else:
         main, is_bold = _main_run(runs)
@@ -141,19 +134,11 @@ def line_of(runs: list[Run], sheet: Sheet) -> Line:
             text = _LOOSE_MARK.sub(r" [\1]", text)
         if text.isupper():  # small capitals have the size of their initials
             main = main._replace(size=max(run.size for run in runs))
+    begins_bold, left, right = fonts.is_bold(runs[0].font), cells[0].left, cells[-1].right
     return Line(
-        *(text, cells[0].left, cells[-1].right, main.y, main.size, main.font),
-        *(
-            is_bold,
-            fonts.is_bold(runs[0].font),
-            main.is_inset,
-            gap,
-            cells,
-            runs,
-            sheet,
-            runs[0].drawn,
-        ),
-    )
+        text, left, right, main.y, main.size, main.font, is_bold, begins_bold, main.is_inset,
+        gap, cells, runs, sheet, runs[0].drawn,
+    )  # fmt: skip
 
 
 def _main_run(runs: list[Run]) -> tuple[Run, bool]:
@@ -186,7 +171,7 @@ def _cells(runs: list[Run], main: Run) -> tuple[list[Cell], float]:
         if script and (height != level or gap > 2 * SPACE):
             text, script = text + _written(text, script, level), ""
         if gap > CELL_GAP:
-            cells.append(Cell(_clean(text), left, right))
+            cells.append(Cell(clean(text), left, right))
             text, left, widest = "", run.left, max(widest, gap)
         elif is_spaced and not script and not (height and gap < 1.3 * SPACE):
             text += " "
@@ -196,27 +181,11 @@ def _cells(runs: list[Run], main: Run) -> tuple[list[Cell], float]:
             text += run.text
         if run.right > right:
             right = run.right
-    cells.append(Cell(_clean(text + _written(text, script, level)), left, right))
+    cells.append(Cell(clean(text + _written(text, script, level)), left, right))
     return [cell for cell in cells if cell.text] or cells[:1], widest
 
 
 def _written(before: str, script: str, level: int) -> str:
-    if not (script := script and _clean(script)):
+    if not (script := script and clean(script)):
         return ""
     return raised(before, script) if level > 0 else lowered(before, script)
-
-
-def _clean(text: str) -> str:
-    if not (text.isascii() and text.isprintable()):
-        text = _ODD.sub(_plain, text)
-    return " ".join(text.split()) if "  " in text else text.strip()
-
-
-def _plain(odd: re.Match[str]) -> str:
-    """Ligatures and mathematical letters as plain ones, and nothing for what has no meaning."""
-    text = odd[0].translate(_HYPHENS | _SYMBOL_BULLETS)
-    if odd.end() == len(odd.string):
-        text = text.replace("\xad", "-")
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-    plain = unicodedata.normalize("NFKC", text)
-    return "".join(" " if c.isspace() else c for c in plain if c.isspace() or c.isprintable())

@@ -38,7 +38,7 @@ def pdf_paper(content: bytes, source: str) -> Document:
             for sheet, runs in page_runs(glyphs, pages):
                 sheets.append(draw_lines(without_line_numbers(runs), sheet))
             pictures += [pages] * glyphs.is_picture
-            drawn += glyphs.count
+            drawn += glyphs.visible
     sheets = without_hidden(sheets)
     body = body_of(sheets)
     sheets = [lines for lines in without_furniture(sheets, body) if lines]

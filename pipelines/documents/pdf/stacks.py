@@ -67,7 +67,7 @@ def stack_lines(columns: list[Column], body: Body) -> list[Stack]:
 
 def _margins(columns: list[Column]) -> dict[tuple[float, float], tuple[float, float]]:
     """Where most lines begin and end, between each pair of gutters."""
-    between = defaultdict(list)
+    between: dict[tuple[float, float], list[Line]] = defaultdict(list)
     for lines, low, high in columns:
         between[low, high] += lines
     margins = {}
