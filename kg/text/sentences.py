@@ -11,7 +11,7 @@ _ABBREVIATIONS = (
     "No", "Dr", "Prof", "St", "ca", "approx", "resp", "pp", "[A-Z]",
 )  # fmt: skip
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS)
-_CITATION = r"(?:\[[\d,–\- ]{1,40}\])?"  # a raised mark may follow the full stop
+_CITATION = r"(?: ?\[[\d,–\- ]{1,40}\])?"  # a raised mark may follow the full stop
 _END = re.compile(
     rf"[.!?]{_NOT_ABBREVIATED}[\"”’)]?{_CITATION}\s++(?=[^a-z\s])|\n[^\S\n]*+\n\s*",
 )

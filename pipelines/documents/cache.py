@@ -27,8 +27,7 @@ def load(entry: Path, source: str) -> tuple[Document, list[Passage]] | None:
     """What an entry holds, unless it is missing or fails gzip's checksum."""
     try:
         title, text, stored, warning, passages = json.loads(gzip.decompress(entry.read_bytes()))
-        blocks = [Block(*fields) for fields in stored]
-        blocks = [block._replace(boxes=[Box(*box) for box in block.boxes]) for block in blocks]
+        blocks = [_block(Block(*fields)) for fields in stored]
         document = Document(source, title, text, blocks, warning)
         found = document, [Passage(*fields) for fields in passages]
     except OSError, EOFError, zlib.error, ValueError, TypeError:
@@ -36,6 +35,10 @@ def load(entry: Path, source: str) -> tuple[Document, list[Passage]] | None:
     with suppress(OSError):
         entry.touch()  # pruning goes by this time
     return found
+
+
+def _block(stored: Block) -> Block:
+    return stored._replace(boxes=[Box(*box) for box in stored.boxes] or (), rows=stored.rows or ())
 
 
 def store(entry: Path, document: Document, passages: list[Passage]) -> None:

@@ -16,7 +16,10 @@ class Originals:
 
     def repeated_by(self, document: Document) -> str | None:
         """The source of the earlier paper with these words. Without one, remember this paper."""
-        digest = hashlib.sha256("".join(document.text.split()).encode()).digest()
+        # A stamp says when and for whom a copy was downloaded.
+        blocks = [block for block in document.blocks if block.kind != "other"] or document.blocks
+        words = "".join(document.text[block.start : block.end] for block in blocks).split()
+        digest = hashlib.sha256("".join(words).encode()).digest()
         if digest in self._sources:
             return self._sources[digest]
         self._sources[digest] = document.source

@@ -27,7 +27,7 @@ def assemble(source: str, parts: Iterable[Part]) -> Document:
     for kind, text, level, rows, boxes in parts:
         if text:
             check_length(end := start + len(text))
-            moved = [Box(start + box.start, start + box.end, *box[2:]) for box in boxes]
+            moved = [Box(start + box.start, start + box.end, *box[2:]) for box in boxes] or ()
             page = boxes[0].page if boxes else 1
             blocks.append(Block(kind, start, end, page, "", moved, level, rows))
             texts.append(text)

@@ -25,7 +25,8 @@ _AUTHOR = re.compile(
 )
 _YEAR = re.compile(r"\b(?:1[89]|20)\d\d[a-z]?\b")
 _SOURCE = re.compile(
-    r"\d\s?[:;(]\s?\w?\d|\d[–\-]\d|\d, \d|\b(?:pp?\.|vol\.|doi\b|In\b|Press|arXiv|Journal|Proc)"
+    r"\d\s?[:;(]\s?\w?\d|\d[–\-]\d|\d, \d"
+    r"|\b(?:pp?\.|vol\.|doi\b|In\b|Press|arXiv|Journal|Proc|http)"
 )
 _OWN_VOICE = re.compile(r"\b(?:[Ww]e|[Oo]ur|found|showed|reported|were|was)\b")
 _PROSE = ("paragraph", "list_item")
@@ -66,8 +67,8 @@ def _is_entry(text: str, block: Block) -> bool:
 
 def is_prose(entry: str) -> bool:
     """Whether a text is clearly no entry. Prose may follow a bibliography without a heading."""
-    if NUMBER.match(entry) or begins_entry(entry):
+    if NUMBER.match(entry) or begins_entry(entry) or _SOURCE.search(entry, len(entry) - 60):
         return False
-    if _OWN_VOICE.search(entry) and not _SOURCE.search(entry, len(entry) - 60):
-        return len(entry) > 40
-    return len(entry) > 200 and not _YEAR.search(entry) and not _SOURCE.search(entry)
+    words = entry.split()
+    is_plain = len(words) > 15 and sum(map(str.islower, words)) > 0.7 * len(words)
+    return is_plain or (len(words) > 6 and bool(_OWN_VOICE.search(entry)))

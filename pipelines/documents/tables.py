@@ -31,7 +31,7 @@ def is_number(cell: str) -> bool:
 def with_one_header(rows: Rows, header_rows: int) -> list[list[str]]:
     """Rows of equal length, with the first few merged into one header."""
     width = max(map(len, rows), default=0)
-    check_length(width * len(rows))
+    _check_cells(width * len(rows))
     filled = [[*row, *[""] * (width - len(row))] for row in rows]
     stacked = zip(*filled[:header_rows], strict=True)
     header = [" ".join(dict.fromkeys(filter(None, cells))) for cells in stacked] or [""] * width
@@ -72,10 +72,15 @@ def _spread(cells: Sequence[Sequence[Cell]]) -> Iterator[list[str]]:
             while column in placed:
                 column += 1
             placed |= dict.fromkeys(range(column, column + min(cell.columns, WIDEST_CELL)), cell)
-        if (places := places + len(placed)) > MOST_CELLS:
-            raise NsqaError(f"it has a table of over {MOST_CELLS:,} cells. Leave that table out.")
+            _check_cells(len(placed))
+        _check_cells(places := places + max(placed, default=0) + 1)
         texts = [
             placed[at].text if at in placed else "" for at in range(max(placed, default=0) + 1)
         ]
         yield texts[:1] if len(row) == 1 and len(set(texts)) == 1 else texts
         above = placed
+
+
+def _check_cells(count: int) -> None:
+    if count > MOST_CELLS:
+        raise NsqaError(f"it has a table of over {MOST_CELLS:,} cells. Leave that table out.")

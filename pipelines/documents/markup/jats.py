@@ -1,6 +1,7 @@
 """JATS, the XML of PubMed Central and of most journals."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from nsqa.pipelines.documents.markup import walk
 from nsqa.pipelines.documents.markup.trees import Element, name_of
@@ -47,11 +48,14 @@ def _name(name: Element) -> str:
 
 
 def _prepare(article: Element) -> None:
-    """Give the usual sections their titles, and move each label into the words that it numbers."""
+    """Title the usual sections, unwrap formulas, and move labels into what they number."""
     for section in list(article.iter(*(f"{{*}}{name}" for name in _UNTITLED))):
         if section.find("{*}title") is None and name_of(section.getparent()) != "sec":
             section.insert(0, title := section.makeelement("title"))
             title.text = _UNTITLED[name_of(section)]
+    for formula in article.iter("{*}tex-math"):  # a whole LaTeX file, as a rule
+        body = (formula.text or "").rpartition(r"\begin{document}")[2]
+        formula.text = body.partition(r"\end{document}")[0].strip().strip("$")
     for label in list(article.iter("{*}label")):
         following = label.getnext()
         if following is not None and name_of(following) in ("title", "caption", "p"):
@@ -68,8 +72,12 @@ def _role(element: Element) -> Role:
             return walk.BLOCK
         depth = sum(name_of(above) in _SECTIONS for above in element.iterancestors())
         return Role("whole", "heading", depth)
-    if name == "tex-math":  # a whole LaTeX file, as a rule, and MathML is beside it
-        return walk.SKIP if parent.find("{*}math") is not None else walk.INLINE
+    if name == "tex-math":  # the same formula may be beside it in MathML
+        near = (
+            *islice(element.itersiblings(), 2),
+            *islice(element.itersiblings(preceding=True), 2),
+        )
+        return walk.SKIP if "math" in map(name_of, near) else walk.INLINE
     if name in _SECTIONS:
         return walk.BLOCK
     # These have no punctuation or spaces of their own.

@@ -23,8 +23,9 @@ def without_hidden(sheets: list[list[Line]]) -> list[list[Line]]:
 
 
 def _lie_under(inset: list[Line], own: list[Line]) -> bool:
-    heights = {round(line.y / 6): line for line in own if len(line.text) > PROSE}
-    over = ((line, heights.get(round(line.y / 6))) for line in inset)
+    """Whether the page's own text stands where lines of the drawing would be."""
+    over = {round(line.y / 4) + near: line for line in own for near in (-1, 0, 1)}
+    pairs = ((line, over.get(round(line.y / 4))) for line in inset)
     return (
-        sum(bool(top and top.left < line.right and line.left < top.right) for line, top in over) > 1
+        sum(bool(top and top.left < low.right and low.left < top.right) for low, top in pairs) > 1
     )

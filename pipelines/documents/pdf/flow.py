@@ -123,7 +123,7 @@ def _goes_on(end: _End, stack: Stack, is_next: bool, body: Body) -> bool:
         return not is_close or step < 1.5
     # A sentence ends with the column. Only a justified line shows that the paragraph does not.
     above = piece.lines[-2].right if len(piece.lines) > 1 else piece.right
-    return not is_close and abs(above - last.right) < 0.3 * last.size
+    return (step == inf or not is_next) and abs(above - last.right) < 0.3 * last.size
 
 
 def _is_inside(stack: Stack) -> bool:

@@ -12,6 +12,7 @@ from nsqa.pipelines.documents.pdf.style import Body, is_alike
 
 MARGIN = 0.17  # of the page's height
 MARGIN_LINES = 8
+_COUNT = re.compile(r"\d{1,5}(?: +|$)")
 _DIGITS = re.compile(r"[\d\s]+")
 _PAGE_NUMBER = re.compile(
     r"(?:page |p\. ?)?[-–— ]*(?:\d{1,5}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?[-–— ]*", re.I
@@ -22,6 +23,7 @@ type Places = dict[str, dict[int, set[int]]]  # the pages that have these words 
 
 def without_line_numbers(runs: list[Run]) -> list[Run]:
     """The runs, less any column of numbers that counts evenly beside the text."""
+    runs = _without_counting(runs)
     numbers = [run for run in runs if len(run.text) < 6 and run.text.isdecimal()]
     columns: list[list[Run]] = []
     for run in sorted(numbers, key=lambda run: run.left):
@@ -40,6 +42,22 @@ def without_line_numbers(runs: list[Run]) -> list[Run]:
             if crossing <= min(len(column) // 3, 4):
                 runs = rest
     return runs
+
+
+def _without_counting(runs: list[Run]) -> list[Run]:
+    """Where most lines begin with their number, and only a space follows, the runs without it."""
+    found = {at: start for at, run in enumerate(runs) if (start := _COUNT.match(run.text))}
+    counting = sum(int(b[0]) - int(a[0]) == 1 for a, b in pairwise(found.values()))
+    if counting < 5 or counting < 0.7 * len({round(run.y / run.size) for run in runs}):
+        return runs
+    if 2 * sum(runs[at].text.isdecimal() for at in found) > len(found):
+        return runs
+    runs = runs[:]
+    for at, start in found.items():
+        text, left, right = runs[at][:3]
+        left += (right - left) * start.end() / len(text)
+        runs[at] = runs[at]._replace(text=text[start.end() :], left=left)
+    return [run for run in runs if run.text]
 
 
 def without_furniture(sheets: list[list[Line]], body: Body) -> list[list[Line]]:

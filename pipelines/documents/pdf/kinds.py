@@ -1,7 +1,7 @@
 """What each stack on a sheet is, from its words, its style and its place."""
 
 import re
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from nsqa.pipelines.documents import references
 from nsqa.pipelines.documents.document import Kind
@@ -10,6 +10,7 @@ from nsqa.pipelines.documents.pdf.stacks import BULLET, ITEM, WIDE_GAP, Stack, i
 from nsqa.pipelines.documents.pdf.style import Body, is_alike
 
 LONGEST_HEADING = 160  # characters
+EDGE = 0.075  # of the page's height
 MOST_STACKS = 300  # of a sheet, among which footnotes are sought
 
 _WORD = re.compile(r"(?<![\w\\^])[^\W\d_]{3,}(?![\w(^])")
@@ -26,6 +27,7 @@ def name_kinds(stacks: list[Stack], body: Body) -> None:
         stack.kind = "other" if is_figure and stack.size != body.size else _kind(stack, body)
         if is_figure and stack.kind != "caption" and len(stack.lines) < 3:
             stack.kind = "other"
+    _name_strays(stacks)
     _name_footnotes(stacks, body)
 
 
@@ -106,6 +108,22 @@ def _is_prose(stack: Stack, text: str, body: Body, has_label: bool) -> bool:
         len(lines) > 1 or is_finished(lines[-1]) or len(_SMALL_WORD.findall(sample)) > 5
     )
     return letters > 0.3 * len(sample) and (is_long or has_label)
+
+
+def _name_strays(stacks: list[Stack]) -> None:
+    """A line alone at the page's edge is a header or a stamp, though no other page has it."""
+    for stack in stacks:
+        line = stack.lines[0]
+        is_at_edge = not EDGE < line.y / line.sheet.height < 1 - EDGE
+        if (
+            is_at_edge
+            and stack.kind == "paragraph"
+            and len(stack.lines) == 1
+            and not line.text[0].islower()
+        ):
+            ends = (other.lines[at].y for other in stacks if other is not stack for at in (0, -1))
+            if min((abs(y - line.y) for y in islice(ends, MOST_STACKS)), default=0) > 2 * line.size:
+                stack.kind = "other"
 
 
 def _name_footnotes(stacks: list[Stack], body: Body) -> None:

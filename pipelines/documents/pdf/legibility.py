@@ -53,12 +53,12 @@ def _is_garbled(page: str) -> bool:
     words = page[:3000].split()
     if sum(word in _COMMON for word in words) >= 0.03 * len(words):
         return False
-    words = [word for word in words if not _NUMBER.fullmatch(word)]
+    tokens, words = len(words), [word for word in words if not _NUMBER.fullmatch(word)]
     letters = "".join(words)
-    if len(words) < FEWEST_WORDS and len(letters) < 200:
+    if 2 * len(words) < tokens or (len(words) < FEWEST_WORDS and len(letters) < 200):
         return False
     if len(_LATIN.findall(letters)) < 0.8 * len(letters):  # another script, or symbols
         return 2 * sum(map(str.isalpha, letters)) < len(letters)
-    is_lettered = sum(map(str.isalpha, letters)) > 0.6 * len(letters)
+    is_lettered = sum(c.isalpha() and c.isascii() for c in letters) > 0.6 * len(letters)
     has_vowels = sum(bool(_VOWEL.search(word)) for word in words) > 0.7 * len(words)
     return not (is_lettered and has_vowels and len(_VOWEL.findall(letters)) > 0.27 * len(letters))

@@ -132,12 +132,16 @@ def _changes_style(stack: Stack, line: Line) -> bool:
     last = stack.lines[-1]
     if CAPTION.match(stack.lines[0].text) and not line.is_bold:
         return False
+    if len(stack.lines) == 1 and references.HEADING.fullmatch(last.text):
+        return True
     if line.begins_bold and not last.is_bold and (is_finished(last) or _has_room(stack, line)):
         return True
     if last.is_bold and not line.is_bold:
         return not line.begins_bold or _has_room(stack, line)
-    if len(stack.lines) == 1 and is_usual_heading(last.text):
-        return True
+    if len(stack.lines) == 1 and not is_finished(last):
+        is_short = last.left < stack.left + 1 and last.right < (stack.left + stack.right) / 2
+        if is_usual_heading(last.text) or (is_short and line.right > 0.8 * stack.right):
+            return True
     if line.font != last.font and len(stack.lines) <= 2 and stack.lines[0].font == last.font:
         is_numbered = numbered_level(stack.lines[0].text) > 1 and last.runs[0].font == last.font
         return not is_finished(last) and (is_numbered or _has_room(stack, line))
