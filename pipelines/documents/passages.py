@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nsqa.kg.text.sentences import LONGEST_SENTENCE, sentences
-from nsqa.kg.text.tokens import tokenise
 from nsqa.pipelines.documents.document import Block, Document
 
 PASSAGE = LONGEST_SENTENCE  # characters
@@ -28,6 +27,8 @@ class Passage(NamedTuple):
 
 def cut_passages(document: Document) -> list[Passage]:
     """The passages of all that can answer a question, in reading order."""
+    from nsqa.kg.text.tokens import tokenise  # `nsqa read` does not wait for spaCy
+
     passages = []
     for run in _runs(document):
         # A table's rows are also found by the words of its caption.

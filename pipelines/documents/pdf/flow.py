@@ -10,6 +10,7 @@ from nsqa.pipelines.documents.pdf.style import Body, is_alike
 
 FARTHEST = 4  # pages of floats that a paragraph may leap
 CLOSE = 2.2  # lines: no float fits in between
+LABEL = 40  # characters
 MOST_OPEN = 5  # paragraphs
 _TEXT = ("paragraph", "list_item")
 
@@ -77,7 +78,10 @@ def _is_same_heap(heap: Stack, stack: Stack) -> bool:
     last, first = heap.lines[-1], stack.lines[0]
     if heap.kind != "other" or last.sheet is not first.sheet or last.is_inset != first.is_inset:
         return False
-    return first.is_inset or abs(first.y - last.y) < 2 * first.size
+    is_label = (
+        first.sheet.page > 1 and len(first.text) < LABEL and "=" not in first.text + last.text
+    )
+    return first.is_inset or is_label or abs(first.y - last.y) < 2 * first.size
 
 
 def _is_displayed(formula: Stack, piece: Stack, body: Body) -> bool:

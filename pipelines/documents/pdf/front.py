@@ -29,6 +29,9 @@ def _front(stacks: list[Stack], body: Body) -> list[Stack]:
             title.lines += stack.lines
         elif stack is not title:
             rest.append(stack)
+    for stack in rest:  # the small print beside the text has headings of its own
+        if stack.kind == "heading" and stack.size < 0.97 * body.size and not is_section(stack):
+            stack.kind = "other"
     title.kind = "title"
     title.lines[-1].text = _NOTE_MARK.sub("", title.lines[-1].text) or title.lines[-1].text
     below = [stack for stack in rest if stack.lines[0].y > title.lines[0].y]
@@ -61,7 +64,7 @@ def _title(stacks: list[Stack], body: Body) -> Stack | None:
     ]
     if not candidates or len(stacks) == 1:
         return None
-    return max(candidates, key=lambda s: s.size * min(0.55 + s.text.count(" ") * 0.2, 1))
+    return max(candidates, key=lambda s: s.size * min(0.35 + s.text.count(" ") * 0.4, 1))
 
 
 def _is_phrase(stack: Stack) -> bool:

@@ -1,9 +1,10 @@
 """A table's lines as rows and columns of cells."""
 
 from collections import Counter
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from operator import attrgetter
 
+from nsqa.kg.text.normalise import is_word
 from nsqa.pipelines.documents.pdf.lines import Cell, Line
 from nsqa.pipelines.documents.tables import is_number, with_one_header
 
@@ -36,19 +37,27 @@ def grid_of(lines: list[Line]) -> list[tuple[list[str], list[Line]]]:
     if len(bands) < 2 or not 2 <= len(columns) <= MOST_COLUMNS:
         return []
     rows = [_placed(row, columns) for row in cells]
-    heads = _header_rows(rows)
-    for number in range(heads - 1):
+    are_tight = _are_tight(bands)
+    heads = _header_rows(rows, are_tight)
+    for number in range(min(heads - 1, 2)):
         rows[number] = _spread(cells[number], columns, rows[number])
     header = with_one_header(rows[: heads + 1], heads)[0]
     grid = [(header, [line for band in bands[:heads] for line in band])]
-    for row, band in zip(rows[heads:], bands[heads:], strict=True):
-        if len(grid) > 1 and _is_wrapped(row, grid[-1][0]):
+    for row, band, is_tight in list(zip(rows, bands, are_tight, strict=True))[heads:]:
+        if len(grid) > 1 and _is_wrapped(row, grid[-1][0], is_tight):
             above, held = grid[-1]
             above[:] = map(_joined, above, row, strict=True)
             held += band
         else:
             grid.append((row, band))
     return grid
+
+
+def _are_tight(bands: list[list[Line]]) -> list[bool]:
+    """Which bands are closer to the one above than rows are, as the lines of one cell are."""
+    steps = [below[0].y - above[0].y for above, below in pairwise(bands)]
+    between_rows = sorted(steps)[len(steps) * 4 // 5]
+    return [False, *(step < 0.88 * between_rows for step in steps)]
 
 
 def _columns(rows: list[list[Cell]]) -> list[Span]:
@@ -94,8 +103,8 @@ def _nearest(x: float, spans: list[Span]) -> int:
     return distances.index(min(distances))
 
 
-def _header_rows(rows: list[list[str]]) -> int:
-    """The rows above the first that has figures; without figures, the first."""
+def _header_rows(rows: list[list[str]], are_tight: list[bool]) -> int:
+    """The rows above the first that has figures; without figures, the first with its wrapped cells."""
     if max(map(len, rows[0])) > LONGEST_NAME:
         return 0
     for number, row in enumerate(rows[1 : MOST_HEADER_ROWS + 1], 1):
@@ -103,7 +112,8 @@ def _header_rows(rows: list[list[str]]) -> int:
             # A row with only a first cell names the group of rows under it.
             is_group = number > 1 and not any(rows[number - 1][1:]) and rows[0][0]
             return number - bool(is_group)
-    return 1
+    later = range(1, min(len(rows) - 1, 2 * MOST_HEADER_ROWS))
+    return next((at for at in later if not are_tight[at] or all(rows[at])), 1)
 
 
 def _spread(cells: list[Cell], columns: list[Span], placed: list[str]) -> list[str]:
@@ -125,7 +135,7 @@ def _spread(cells: list[Cell], columns: list[Span], placed: list[str]) -> list[s
     return row if kept else placed
 
 
-def _is_wrapped(row: list[str], above: list[str]) -> bool:
+def _is_wrapped(row: list[str], above: list[str], is_tight: bool) -> bool:
     """Whether a row only holds the rest of the cells above it."""
     filled = [cell for cell in row if cell]
     if (
@@ -134,10 +144,14 @@ def _is_wrapped(row: list[str], above: list[str]) -> bool:
     ):
         return False
     goes_on = [cell[0].islower() or cell[0] == "(" for cell in filled]
+    if is_tight and len(filled) < sum(map(bool, above)):
+        return True
     if not row[0]:
         return any(goes_on) or len(filled) < sum(map(bool, above)) - 1
     return len(filled) < len(row) and all(goes_on) and not above[0][:1].islower()
 
 
 def _joined(text: str, more: str) -> str:
-    return text + more if text.endswith("-") and len(text) > 1 else f"{text} {more}".strip()
+    if text.endswith("-") and len(text) > 1 and more:
+        return (text[:-1] if is_word(text.split()[-1][:-1] + more.split()[0]) else text) + more
+    return f"{text} {more}".strip()
