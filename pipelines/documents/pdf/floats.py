@@ -57,9 +57,11 @@ def _beside(caption: Stack, stacks: list[Stack], direction: int, body: Body) -> 
     for stack in sorted(beyond, key=lambda stack: direction * stack.lines[near].y):
         reach = REACH * body.size * (1 if pieces else 1.5)
         is_beside_row = direction * stack.lines[near].y <= edge + 1
-        if direction * stack.lines[near].y - edge > reach or _is_text(stack, body):
+        if direction * stack.lines[near].y - edge > reach:
             break
-        if not is_beside_row and _ends_table(stack, body, pieces):
+        if (not stack.is_narrow or stack.kind == "caption") and (
+            _is_text(stack, body) or (not is_beside_row and _ends_table(stack, body, pieces))
+        ):
             break
         pieces.append(stack)
         edge = max(edge, direction * stack.lines[far].y)

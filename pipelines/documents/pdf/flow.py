@@ -102,6 +102,8 @@ def _goes_on(end: _End, stack: Stack, is_next: bool, body: Body) -> bool:
     piece, last, first = end.piece, end.piece.lines[-1], stack.lines[0]
     if not is_alike(piece.size, stack.size) or first.sheet.page - last.sheet.page > FARTHEST:
         return False
+    if stack.is_narrow and not piece.is_narrow and len(stack.lines) > 3:
+        return False
     step = _step(piece, stack, body)
     is_close = is_next and step < CLOSE
     if stack.kind == "list_item" and (is_finished(last) or is_close or piece.kind == "list_item"):

@@ -104,7 +104,7 @@ def _nearest(x: float, spans: list[Span]) -> int:
 
 
 def _header_rows(rows: list[list[str]], are_tight: list[bool]) -> int:
-    """The rows above the first that has figures; without figures, the first with its wrapped cells."""
+    """The rows above the first that has figures; or else the first, with its wrapped cells."""
     if max(map(len, rows[0])) > LONGEST_NAME:
         return 0
     for number, row in enumerate(rows[1 : MOST_HEADER_ROWS + 1], 1):

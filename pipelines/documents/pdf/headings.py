@@ -9,6 +9,7 @@ from nsqa.pipelines.documents.marks import is_usual_heading, numbered_level
 from nsqa.pipelines.documents.pdf.fonts import is_bold, is_italic
 from nsqa.pipelines.documents.pdf.lines import Line
 from nsqa.pipelines.documents.pdf.stacks import Stack
+from nsqa.pipelines.documents.pdf.style import Body
 
 DEEPEST = 4
 _ALWAYS_TOP = re.compile(r"abstract|acknowledge?ments?|appendi|references|bibliography", re.I)
@@ -19,9 +20,10 @@ _ROMAN = re.compile(r"[IVX]+\. ")
 type Style = tuple[int, bool, bool, bool]  # size, bold, capitals, upright: the greater, the higher
 
 
-def with_headings(stacks: list[Stack]) -> list[Stack]:
+def with_headings(stacks: list[Stack], body: Body) -> list[Stack]:
     """The paper's stacks, with its headings checked and given their levels."""
     _drop_labels(stacks)
+    _drop_small([stack for stack in stacks if stack.kind == "heading"], body)
     _give_levels([stack for stack in stacks if stack.kind == "heading"])
     return [piece for stack in stacks for piece in _without_bold_opening(stack)]
 
@@ -67,6 +69,15 @@ def _drop_labels(stacks: list[Stack]) -> None:
             elif not (has_text or is_named or is_over_table):
                 stack.kind = "other"
         following = stack
+
+
+def _drop_small(headings: list[Stack], body: Body) -> None:
+    """In a paper that numbers its sections, a small heading without a number is in a float."""
+    if sum(heading.text[0].isdigit() for heading in headings) >= 3:
+        for heading in headings:
+            is_own = numbered_level(heading.text) or _ALWAYS_TOP.match(heading.text)
+            if heading.size < 0.9 * body.size and not is_own:
+                heading.kind = "heading" if references.HEADING.fullmatch(heading.text) else "other"
 
 
 def _is_unfinished(stack: Stack, following: Stack) -> bool:

@@ -31,7 +31,8 @@ class Speller:
         """The line as it is to be written, and what comes between it and the next."""
         end = line[-1]
         if end in "-/._:" and _ADDRESS.search(line[-200:]):
-            return line, "" if end == "-" or _ADDRESS_REST.match(following) else " "
+            goes_on = end == "-" or " " not in following or _ADDRESS_REST.match(following)
+            return line, "" if goes_on else " "
         if end in "–—/" and line[-2:-1] != " ":
             return line, ""
         if end != "-" or line[-2:-1] in ("", " "):

@@ -31,6 +31,16 @@ def name_kinds(stacks: list[Stack], body: Body) -> None:
     _name_footnotes(stacks, body)
 
 
+def drop_mentions(stacks: list[Stack], body: Body) -> None:
+    """Where captions have a colon, `Figure 1.` at the head of a column only ends a sentence."""
+    labels = {s: CAPTION.match(s.text) for s in stacks if s.kind == "caption"}
+    stops = {stack: label["stop"].strip() for stack, label in labels.items() if label}
+    if 3 * list(stops.values()).count(":") >= 2 * len(stops):
+        for stack, stop in stops.items():
+            if stop == "." and is_alike(stack.size, body.size) and not stack.lines[0].begins_bold:
+                stack.kind = "paragraph"
+
+
 def is_body(stack: Stack, body: Body) -> bool:
     """Whether a stack is running text in the paper's main size."""
     return stack.kind in ("paragraph", "list_item") and is_alike(stack.size, body.size)
@@ -134,12 +144,14 @@ def _name_footnotes(stacks: list[Stack], body: Body) -> None:
     marked: list[Stack] = []
     for before, stack in pairwise(stacks[-MOST_STACKS:]):
         first = stack.lines[0]
-        is_small = stack.size < 0.95 * body.size or first.text[0] == "^"
+        is_small = stack.size < 0.95 * body.size or (first.text[0] == "^" and len(stack.lines) < 3)
         if not is_small or first.y < 0.5 * first.sheet.height or first.is_inset:
             continue
-        if stack.kind in ("caption", "heading") or any(_is_over(stack, text) for text in texts):
+        is_above_text = first.text[0] != "^" and any(_is_over(stack, text) for text in texts)
+        if stack.kind in ("caption", "heading") or is_above_text:
             continue
-        is_marked = _NOTE_MARK.match(first.text) and len(first.cells) < 3 and len(first.text) > 8
+        is_row = len(first.cells) > 2 and first.text[0] != "^"
+        is_marked = _NOTE_MARK.match(first.text) and not is_row and len(first.text) > 8
         is_rest = stack.kind == "paragraph" and is_body(before, body) and _is_at_foot(stack, texts)
         if is_marked or is_rest or (marked and _is_over(marked[-1], stack)):
             stack.kind = "footnote"

@@ -17,7 +17,7 @@ from nsqa.pipelines.documents.pdf.furniture import without_furniture, without_li
 from nsqa.pipelines.documents.pdf.glyphs import read_glyphs
 from nsqa.pipelines.documents.pdf.headings import with_headings
 from nsqa.pipelines.documents.pdf.hyphens import Speller
-from nsqa.pipelines.documents.pdf.kinds import name_kinds
+from nsqa.pipelines.documents.pdf.kinds import drop_mentions, name_kinds
 from nsqa.pipelines.documents.pdf.legibility import judge
 from nsqa.pipelines.documents.pdf.lines import Line, draw_lines
 from nsqa.pipelines.documents.pdf.runs import page_runs, turned
@@ -48,7 +48,7 @@ def pdf_paper(content: bytes, source: str) -> Document:
         texts[lines[0].sheet.page - 1] += " ".join([line.text for line in lines]) + " "
     warning = judge(texts, pictures, drawn)
 
-    stacks = with_headings(with_title(_stacks(sheets, body), body))
+    stacks = with_headings(with_title(_stacks(sheets, body), body), body)
     stacks = run_on(with_entries(stacks), body)
     speller = Speller(texts)
     parts = [_table(stack) if stack.grid else _part(stack, speller) for stack in stacks]
@@ -63,6 +63,7 @@ def _stacks(sheets: list[list[Line]], body: Body) -> list[Stack]:
         found = stack_lines(read_columns(lines, body.size), body)
         name_kinds(found, body)
         stacks += with_tables(found, body)
+    drop_mentions(stacks, body)
     return stacks
 
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf
 
 from nsqa.pipelines.documents import references
 from nsqa.pipelines.documents.document import Kind
@@ -13,6 +14,7 @@ from nsqa.pipelines.documents.pdf.lines import Line
 from nsqa.pipelines.documents.pdf.style import Body, is_alike
 
 INDENT = 0.6  # in font sizes
+NARROW = 0.2  # of the page's width
 WIDE_GAP = 1.6  # in font sizes: justified text stays below it
 
 BULLET = re.compile(r"[•◦▪■●○‣∙·▶►➢✓] ?|[–\-*∗] (?=\w)")
@@ -41,6 +43,12 @@ class Stack:
     def size(self) -> float:
         """The font size of its middle line."""
         return self.lines[len(self.lines) // 2].size
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether its column is too narrow for running text, as a table's or a margin's is."""
+        is_cut = self.column.low > -inf or self.column.high < inf
+        return is_cut and self.right - self.left < NARROW * self.lines[0].sheet.width
 
 
 def is_finished(line: Line) -> bool:
