@@ -57,9 +57,11 @@ def _beside(caption: Stack, stacks: list[Stack], direction: int, body: Body) -> 
     for stack in sorted(beyond, key=lambda stack: direction * stack.lines[near].y):
         reach = REACH * body.size * (1 if pieces else 1.5)
         is_beside_row = direction * stack.lines[near].y <= edge + 1
-        if direction * stack.lines[near].y - edge > reach or _is_text(stack, body):
+        if direction * stack.lines[near].y - edge > reach:
             break
-        if not is_beside_row and _ends_table(stack, body, pieces):
+        if (not stack.is_narrow or stack.kind == "caption") and (
+            _is_text(stack, body) or (not is_beside_row and _ends_table(stack, body, pieces))
+        ):
             break
         pieces.append(stack)
         edge = max(edge, direction * stack.lines[far].y)
@@ -68,10 +70,10 @@ def _beside(caption: Stack, stacks: list[Stack], direction: int, body: Body) -> 
 
 def _is_text(stack: Stack, body: Body) -> bool:
     """Whether a stack is running text beyond doubt: justified lines in the main size."""
-    first = stack.lines[0]
-    fills = first.left < stack.left + 2 * first.size and abs(first.right - stack.right) < first.size
-    is_even = len(stack.lines) > 1 and all(line.gap <= WIDE_GAP for line in stack.lines)
-    return is_body(stack, body) and fills and is_even and not all(line.gap for line in stack.lines)
+    lines, em = stack.lines, stack.size
+    fills = any(line.left < stack.left + 2 * em and line.right > stack.right - em for line in lines)
+    is_even = len(lines) > 1 and all(line.gap <= WIDE_GAP for line in lines)
+    return is_body(stack, body) and fills and is_even and not all(line.gap for line in lines)
 
 
 def _ends_table(stack: Stack, body: Body, pieces: list[Stack]) -> bool:
@@ -106,7 +108,7 @@ def _is_loose(stack: Stack) -> bool:
 
 
 def _is_regular(pieces: list[Stack]) -> bool:
-    """Whether lines without a caption are a table: rows of as many cells, named and with figures."""
+    """Whether lines without a caption are a table: named rows of as many cells."""
     rows = [line.cells for line in _lines(pieces)]
     if len(rows) < 3:
         return False

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf
 
 from nsqa.pipelines.documents import references
 from nsqa.pipelines.documents.document import Kind
@@ -13,6 +14,7 @@ from nsqa.pipelines.documents.pdf.lines import Line
 from nsqa.pipelines.documents.pdf.style import Body, is_alike
 
 INDENT = 0.6  # in font sizes
+NARROW = 0.2  # of the page's width
 WIDE_GAP = 1.6  # in font sizes: justified text stays below it
 
 BULLET = re.compile(r"[•◦▪■●○‣∙·▶►➢✓] ?|[–\-*∗] (?=\w)")
@@ -42,6 +44,12 @@ class Stack:
         """The font size of its middle line."""
         return self.lines[len(self.lines) // 2].size
 
+    @property
+    def is_narrow(self) -> bool:
+        """Whether its column is too narrow for running text, as a table's or a margin's is."""
+        is_cut = self.column.low > -inf or self.column.high < inf
+        return is_cut and self.right - self.left < NARROW * self.lines[0].sheet.width
+
 
 def is_finished(line: Line) -> bool:
     """Whether a line ends as a sentence does."""
@@ -67,7 +75,7 @@ def stack_lines(columns: list[Column], body: Body) -> list[Stack]:
 
 def _margins(columns: list[Column]) -> dict[tuple[float, float], tuple[float, float]]:
     """Where most lines begin and end, between each pair of gutters."""
-    between = defaultdict(list)
+    between: dict[tuple[float, float], list[Line]] = defaultdict(list)
     for lines, low, high in columns:
         between[low, high] += lines
     margins = {}
@@ -132,12 +140,16 @@ def _changes_style(stack: Stack, line: Line) -> bool:
     last = stack.lines[-1]
     if CAPTION.match(stack.lines[0].text) and not line.is_bold:
         return False
+    if len(stack.lines) == 1 and references.HEADING.fullmatch(last.text):
+        return True
     if line.begins_bold and not last.is_bold and (is_finished(last) or _has_room(stack, line)):
         return True
     if last.is_bold and not line.is_bold:
         return not line.begins_bold or _has_room(stack, line)
-    if len(stack.lines) == 1 and is_usual_heading(last.text):
-        return True
+    if len(stack.lines) == 1 and not is_finished(last):
+        is_short = last.left < stack.left + 1 and last.right < (stack.left + stack.right) / 2
+        if is_usual_heading(last.text) or (is_short and line.right > 0.8 * stack.right):
+            return True
     if line.font != last.font and len(stack.lines) <= 2 and stack.lines[0].font == last.font:
         is_numbered = numbered_level(stack.lines[0].text) > 1 and last.runs[0].font == last.font
         return not is_finished(last) and (is_numbered or _has_room(stack, line))
