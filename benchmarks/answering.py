@@ -8,7 +8,7 @@ import sys
 from measure import timed
 
 from nsqa import Workspace
-from nsqa.model.readers.search import find_answers
+from nsqa.model.readers.search import find_replies
 from nsqa.pipelines.features.shards import Shards
 from nsqa.pipelines.readers.choice import DISTILBERT
 from nsqa.pipelines.readers.loading import pretrained_reader, trained_reader
@@ -21,8 +21,8 @@ def main(dataset, split, run=None):
     readers = trained_reader(Run.trained(workspace, run)), pretrained_reader(DISTILBERT)
     rates = []
     for reader, asked in zip(readers, (rows, rows[:: -(-len(rows) // 60)]), strict=True):
-        find_answers(reader, asked[:4])
-        rates.append(len(asked) / timed(find_answers, reader, asked)[0])
+        find_replies(reader, asked[:4])
+        rates.append(len(asked) / timed(find_replies, reader, asked)[0])
         print(f"{reader.name}: {rates[-1]:.1f} questions/s")
     print(f"{rates[0] / rates[1]:.0f} x")
 

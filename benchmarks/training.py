@@ -26,6 +26,7 @@ from nsqa.model.readers.spans import span_loss
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.readers.loading import new_reader
 from nsqa.pipelines.startup import GC_THRESHOLD
+from nsqa.pipelines.training.crops import targets_of
 from nsqa.pipelines.training.learner import Learner
 from nsqa.pipelines.training.loader import Schedule, Step
 from nsqa.pipelines.training.processes import joined
@@ -75,15 +76,15 @@ def textbook(dataset, count, pack):
     crops = [crop for batch, _ in schedule.share() for crop in batch]
     steps, size, draw = [], schedule.batch_size, random.Random(0).sample
     for _ in range(WARM_UP + count):
-        examples, targets = zip(*draw(crops, size), strict=True)
-        steps.append(Step(reader.batcher(examples), torch.tensor(targets), size))
+        drawn = draw(crops, size)
+        steps.append(Step(reader.batcher([c.example for c in drawn]), targets_of(drawn), size))
     network = Textbook(Vectors.of(Workspace()).size, pack=pack).to(device := best_device())
     optimiser = torch.optim.Adam(network.parameters())
 
     def learn(step):
         batch, targets, _ = on_device(step, device)
         optimiser.zero_grad()
-        span_loss(network(batch), targets).mean().backward()
+        span_loss(network(batch), targets.spans).mean().backward()
         optimiser.step()
 
     return rate(learn, steps, count)

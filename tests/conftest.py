@@ -51,7 +51,7 @@ class Commands:
 @pytest.fixture(autouse=True)
 def no_downloads_or_user_cache(tmp_path, monkeypatch):
     """The default run answers, since no pretrained model is found."""
-    monkeypatch.setattr(choice, "PRETRAINED", [str(tmp_path / "no/such/model")])
+    monkeypatch.setattr(choice, "DEFAULTS", [str(tmp_path / "no/such/model")])
     monkeypatch.setattr(platformdirs, "user_cache_path", lambda *_, **__: tmp_path / "user-cache")
     monkeypatch.delenv("NSQA_HOME", raising=False)
 

@@ -96,9 +96,14 @@ def kill_when(command, condition, signal=9):
         return process.communicate(timeout=60)[1]
 
 
-def ids(examples):
-    """A batcher that loader workers can import."""
-    return [example.id for example in examples]
+class IdBatcher:
+    """Here, so that loader workers can import it."""
+
+    def __call__(self, examples):
+        return [example.id for example in examples]
+
+    def width(self, example):
+        return len(example.context_tokens)
 
 
 def flip_a_bit(path, share):

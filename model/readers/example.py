@@ -10,6 +10,13 @@ FULL_STOP = "."  # ends a sentence; those of abbreviations and numbers are insid
 type Kind = Literal["span", "list", "yes", "no"]
 
 
+def gold_texts(kind: str, answers: list[str]) -> list[str]:
+    """The texts that count as right, given the answers that are marked in a context."""
+    if kind == "span":
+        return answers
+    return [", ".join(answers) if kind == "list" else kind]
+
+
 class GoldAnswer(TypedDict):
     """A right answer. Both tokens are inside it; the numbers are -1 if the context lacks it."""
 
@@ -51,10 +58,7 @@ class Example(NamedTuple):
     @property
     def gold_texts(self) -> list[str]:
         """The answers that count as right; none if there is no answer."""
-        texts = [answer["text"] for answer in self.answers]
-        if self.kind == "span":
-            return texts
-        return [", ".join(texts) if self.kind == "list" else self.kind]
+        return gold_texts(self.kind, [answer["text"] for answer in self.answers])
 
     def offsets(self, first: int, last: int) -> tuple[int, int]:
         """Where a run of context tokens stands in the original text."""

@@ -52,7 +52,7 @@ class Answerer:
         return [self._answer(candidate, explain) for candidate in kept]
 
     def nearest(self, question: str, top: int = 3) -> list[NearPassage]:
-        """The passages most like a question, for when none answers it. Each shares a word with it."""
+        """The passages most like a question, for when none answers it."""
         return [
             NearPassage(
                 source=paper.document.source,

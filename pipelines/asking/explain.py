@@ -19,9 +19,7 @@ def explain(reader: Reader, found: Candidate) -> Explanation:
         context_tokens=example.context_tokens.tolist(),
         context_starts=(example.context_starts + found.offset).tolist(),
         question_tokens=example.question_tokens.tolist(),
-        pairs=matcher.pairs(
-            *map(matcher.analyse, (example.context, example.question)), explain=True
-        ),
+        pairs=matcher.relate(example.context, example.question, explain=True)["pairs"],
         links=named_links(example),
         rules=rules,
         attention=attention

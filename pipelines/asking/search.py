@@ -39,7 +39,7 @@ class Search:
         self._index.index([lemmas or [""] for lemmas in passages], show_progress=False)
 
     def hits(self, question: Text, matcher: Matcher) -> Hits:
-        """Each question word counts once in a passage: as itself, and by its best stand-in there."""
+        """Each question word counts once in a passage, by its best stand-in there."""
         by_word = np.zeros((len(question.words), 2, self.size))
         known = np.zeros(len(question.words))
         for term, places in question.terms.items():

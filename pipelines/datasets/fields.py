@@ -43,7 +43,9 @@ def question_of(fields: Fields, fallback_id: str) -> Question | Unusable:
     except _UNREADABLE:
         return Unusable(name, "answer field missing or unreadable", split)
     answers = [Answer(_valid(text), start) for text, start in answers if text.strip()]
-    return Question(name, _valid(context), _valid(question).strip(), answers, split)
+    # Only as a stored split has it; a user's own column of that name may mean anything.
+    kind = fields.get("kind") if "questionkey" in fields else None
+    return Question(name, _valid(context), _valid(question).strip(), answers, split, kind or "span")
 
 
 def _label(value: object) -> str:

@@ -1,4 +1,4 @@
-"""Questions paired with contexts that do not answer them, which teach a reader where not to answer."""
+"""Questions paired with contexts that do not answer them, to teach where not to answer."""
 
 from collections.abc import Iterable, Iterator
 

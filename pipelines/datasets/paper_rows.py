@@ -85,7 +85,7 @@ def _rows(
 
 
 def _answer_spans(paper: AnnotatedPaper, question: str, answer: Annotation) -> Iterator[Span]:
-    """Its spans; for free text the nearest span; for yes or no the sentence most like the question."""
+    """Its spans; for free text the nearest; for yes or no the sentence most like the question."""
     text, evidence = paper.text, evidence_spans(paper, [answer])
     if answer.kind == "spans":
         after = 0  # a list's items mostly follow each other

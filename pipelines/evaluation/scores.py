@@ -9,6 +9,7 @@ import numpy as np
 
 from nsqa.errors import NsqaError
 from nsqa.files import parse_json, read_text
+from nsqa.model.readers.example import gold_texts
 from nsqa.model.readers.lengths import answer_words
 from nsqa.pipelines.datasets.formats import read_questions
 from nsqa.pipelines.datasets.questions import Unusable, with_distinct_ids
@@ -76,7 +77,10 @@ def score_files(gold: Path, predicted: Path) -> Scores:
             missing += 1
         else:
             scores.append(
-                score_answer(predictions[question.id], [a.text for a in question.answers])
+                score_answer(
+                    predictions[question.id],
+                    gold_texts(question.kind, [a.text for a in question.answers]),
+                )
             )
     if not scores:
         raise NsqaError(f"{predicted} answers no question of {gold}. Are they of the same split?")

@@ -3,14 +3,14 @@
 from nsqa.errors import NsqaError
 from nsqa.model.readers.reader import Reader
 from nsqa.pipelines.readers.loading import pretrained_reader, trained_reader
-from nsqa.pipelines.readers.shipped import OWN, folder_reader, reader_folder
+from nsqa.pipelines.readers.shipped import folder_reader, reader_folder
 from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.workspace.paths import Workspace
 from nsqa.pipelines.workspace.runs import Run
 
 TINY_ROBERTA = "deepset/tinyroberta-squad2"
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
-DEFAULTS = (OWN, DISTILBERT)  # the better one first
+DEFAULTS = (TINY_ROBERTA, DISTILBERT)  # the better one first
 
 
 def choose_reader(workspace: Workspace, run: str | None = None, model: str | None = None) -> Reader:

@@ -46,7 +46,8 @@ def _answer(number: int, answer: "Answer") -> Lines:
 def _marked(answer: "Answer") -> str:
     """The sentence, with the answer or each of its items in double brackets."""
     sentence, offset = answer["sentence"], answer["sentence_start"]
-    for part in reversed(answer.get("items") or [answer]):
-        start, end = part["start"] - offset, part["end"] - offset
+    items = [(item["start"], item["end"]) for item in answer.get("items", ())]
+    for first, last in reversed(items or [(answer["start"], answer["end"])]):
+        start, end = first - offset, last - offset
         sentence = f"{sentence[:start]}[[{sentence[start:end]}]]{sentence[end:]}"
     return " ".join(sentence.split())

@@ -46,7 +46,7 @@ def indexed(text: str, matcher: Matcher) -> PaperIndex:
 
 
 def fit_ranker(papers: Sequence[AnnotatedPaper], matcher: Matcher) -> Ranker:
-    """The ranker under which the evidence is likeliest, in a softmax over each question's rivals."""
+    """The ranker under which the evidence is likeliest, in a softmax over its rivals."""
     cases = list(_cases(papers, matcher))
     passages = {frozenset(cues) for case in cases for cues in case.passages}
     asked = _common(Counter(cue for case in cases for cue in case.cues), LEAST_QUESTIONS)

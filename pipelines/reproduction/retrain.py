@@ -49,7 +49,7 @@ def retrain(
     squad = squad or downloaded(workspace, "squad-train")
     scholarlyread = scholarlyread or downloaded(workspace, "scholarlyread")
     inputs = [file_checksum(file) for file in (workspace.graph_file, *qasper, squad, scholarlyread)]
-    # A workspace of its own for these inputs, so that a stopped call goes on and no other is touched.
+    # A workspace of its own for these inputs, so that a stopped call can go on.
     home = Workspace(workspace.home / "retrain" / fingerprint(inputs))
     with locked(home.home):
         with replacing(home.graph_file) as partial:

@@ -96,4 +96,4 @@ class Trilinear(nn.Module):
         """Scores [B, C, Q] from context [B, C, size] and question [B, Q, size]."""
         of_context, of_question, of_both = self.linear.weight.view(3, -1)
         scores: Tensor = context @ (question * of_both + of_context).mT
-        return scores + (question @ of_question + self.linear.bias)[:, None]
+        return scores.add((question @ of_question + self.linear.bias)[:, None])

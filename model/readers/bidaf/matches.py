@@ -92,4 +92,4 @@ class Matches(nn.Module):
         mixed = torch.addmm(self.mix.bias[:, None], self.mix.weight, inputs).relu()
         odds: Tensor = (self.judge.weight @ mixed + self.judge.bias).view_as(mask)
         odds = odds + self.readiness(context)[:, :, :1] + self.readiness(question)[:, None, :, 1]
-        return odds.sigmoid() * mask
+        return torch.mul(odds.sigmoid(), mask)

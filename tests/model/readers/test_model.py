@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from textbook import Textbook
 
 from nsqa.model.readers.batch import Reading
-from nsqa.model.readers.search import find_answers, read
+from nsqa.model.readers.search import find_replies, read
 from nsqa.model.readers.spans import best_spans, span_loss, windows
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.features.shards import Shards
@@ -37,15 +37,17 @@ def reader_of(rule="r1", vectors=None, **settings):
     return new_reader("test", Settings.of(settings).network, rule, vectors)
 
 
+def answers(reader, examples):
+    return [replies[0].items for replies in find_replies(reader, examples)]
+
+
 def assert_same_alone_and_in_a_batch(reader, examples):
     together = read(reader, examples)
     for number, example in enumerate(examples):
         size = len(example.context_tokens)
         for alone, batched in zip(read(reader, [example])[:2], together, strict=False):
             torch.testing.assert_close(alone[0, :size], batched[number, :size], atol=1e-5, rtol=0)
-    assert find_answers(reader, examples) == [
-        find_answers(reader, [example])[0] for example in examples
-    ]
+    assert answers(reader, examples) == [answers(reader, [example])[0] for example in examples]
 
 
 @pytest.mark.parametrize("preset", ["fast", "paper"])

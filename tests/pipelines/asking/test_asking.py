@@ -47,6 +47,26 @@ def test_top_answers_do_not_overlap(trained):
     assert all(a["end"] <= b["start"] or b["end"] <= a["start"] for a, b in combinations(found, 2))
 
 
+def test_a_score_does_not_depend_on_the_other_papers(trained, folder):
+    (alone,) = trained.json("ask", QUESTION, folder / "bees.pdf", *RUN)
+    written(folder / "more.txt", "Winter losses are losses in winter. " * 40)
+    assert alone in trained.json("ask", QUESTION, folder, *RUN, "--top", 9)
+
+
+def test_a_heading_and_a_papers_own_abbreviation_lead_to_the_passage(trained, tmp_path):
+    filler = "".join(f"## Part {n}\n\nNothing else was seen on day {n}.\n\n" for n in range(30))
+    text = f"We use a hive scale (HS).\n\n{filler}## Funding\n\nA trust paid.\n\n## End\n\nThe HS broke."
+    papers = Papers(written(tmp_path / "a.md", text), home=trained.home, run="run-001")
+    assert papers.nearest("Who funded it?")[0]["section"] == "Funding"
+    assert "End" in [near["section"] for near in papers.nearest("What of the hive scale?")]
+
+
+def test_without_an_answer_the_nearest_passages_are_offered_as_such(trained, folder):
+    result = trained("ask", QUESTION, folder, *RUN, "--min-score", 1, "--json")
+    assert json.loads(result.stdout) == []
+    assert "Near, but no answer" in result.stderr and "bees.pdf, page 2" in result.stderr
+
+
 def test_nothing_fits(trained, folder):
     assert "Nothing" in trained("ask", "Who painted Venetian frescoes?", folder, *RUN).stdout
 
@@ -93,7 +113,7 @@ def test_a_survey_has_a_row_for_each_paper_and_question(trained, folder, tmp_pat
 
 
 def test_a_newcomer_gets_the_pretrained_reader(nsqa, folder, tiny_bert, monkeypatch):
-    monkeypatch.setattr(choice, "PRETRAINED", [str(folder / "no/such/model"), str(tiny_bert)])
+    monkeypatch.setattr(choice, "DEFAULTS", [str(folder / "no/such/model"), str(tiny_bert)])
     (answer,) = nsqa.json("ask", QUESTION, folder, "--min-score", 0)
     assert answer["reader"] == str(tiny_bert) and answer["answer"] in answer["sentence"]
     assert "Shorten it" in nsqa.fails("ask", "why " * 100, folder)
@@ -161,9 +181,9 @@ def test_without_transformers(trained, nsqa, folder):
 
 def test_the_graph_widens_the_search(sample):
     matcher = sample.workspace.matcher()
-    scores = Search(["slow boat", "fast car", "quick bus"], matcher).scores(
-        matcher.analyse("quick?")
-    )
+    search = Search([["slow", "boat"], ["fast", "car"], ["quick", "bus"]])
+    own, scores = search.hits(matcher.analyse("quick?"), matcher).scores
+    assert own.nonzero()[0].tolist() == [2]
     assert 0 == scores[0] < scores[1] < scores[2]
 
 
@@ -187,7 +207,7 @@ def test_the_real_default_reader(nsqa, monkeypatch, tmp_path):
         pretrained_reader(choice.TINY_ROBERTA)
     except NsqaError as error:
         pytest.skip(f"needs the model from the hub: {error}")
-    monkeypatch.setattr(choice, "PRETRAINED", [choice.TINY_ROBERTA])
+    monkeypatch.setattr(choice, "DEFAULTS", [choice.TINY_ROBERTA])
     paper = written(tmp_path / "bees.txt", BEES)
     (answer,) = nsqa.json("ask", QUESTION, paper)
     assert answer["answer"] == "Early treatment" and answer["score"] > 0.3

@@ -72,7 +72,7 @@ def test_answers_from_text_and_pdf(trained):
 
 
 def test_the_service_and_ask_choose_the_same_reader(trained, tiny_bert, monkeypatch, tmp_path):
-    monkeypatch.setattr(choice, "PRETRAINED", [str(tiny_bert)])
+    monkeypatch.setattr(choice, "DEFAULTS", [str(tiny_bert)])
     (answer,) = trained.json("ask", QUESTION, written(tmp_path / "a.txt", BEES), "--min-score", 0)
     assert client_of(trained).get("/v1/health").json()["reader"] == answer["reader"] != "run-001"
 

@@ -8,7 +8,17 @@ from collections import Counter
 
 import pytest
 import torch
-from helpers import NSQA, TINY, ids, jsonl, kill_when, many_questions, sample_rows, weights, written
+from helpers import (
+    NSQA,
+    TINY,
+    IdBatcher,
+    jsonl,
+    kill_when,
+    many_questions,
+    sample_rows,
+    weights,
+    written,
+)
 from torch.utils.data import DataLoader
 
 from nsqa.pipelines.datasets import store
@@ -153,7 +163,7 @@ def test_each_example_once_an_epoch(sample, tmp_path, monkeypatch, world, worker
     settings = Settings.of({"dataset": "many", "epochs": 2})
     groups, seen, steps = select(sample.workspace, settings.data).train, Counter(), set()
     for rank in range(world):
-        epoch = loader.Schedule(groups, ids, settings, rank, world)
+        epoch = loader.Schedule(groups, IdBatcher(), settings, rank, world)
         listed = list(DataLoader(epoch, None, num_workers=workers))
         steps.add(len(listed))
         seen.update(name for step in listed for name in step.batch[: step.size])
@@ -234,7 +244,7 @@ def test_an_encoder_trains_on_its_own_windows(sample, tiny_bert):
     batcher = new_reader("test", settings.network, "r1").batcher
     schedule = loader.Schedule(select(sample.workspace, settings.data).train, batcher, settings)
     crops, _ = next(schedule.share())
-    assert all(first >= 0 for _, (first, _) in crops)
+    assert all(first >= 0 for _, (first, _), _ in crops)
     assert 200 < batcher([crop.example for crop in crops]).inputs["input_ids"].size(1) <= 256
 
 
@@ -247,7 +257,7 @@ def test_one_overflow_in_float16_is_skipped_and_the_scale_is_kept(sample, monkey
     first, second = (Learner(reader, settings.optimiser, torch.device("cpu")) for _ in range(2))
     first._half = None  # not every CPU has float16 kernels; the scaler stays on
     first.learn(step, 0.5)
-    monkeypatch.setattr(learner, "span_loss", lambda reading, _: reading.start[:, 0] * math.inf)
+    monkeypatch.setattr(learner, "answer_loss", lambda reading, _: reading.start[:, 0] * math.inf)
     first.learn(step, 0.5)
     assert math.isfinite(first.mean_loss())
     second.restore(first.state())
