@@ -1,7 +1,7 @@
 """What each stack on a sheet is, from its words, its style and its place."""
 
 import re
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from nsqa.pipelines.documents import references
 from nsqa.pipelines.documents.document import Kind
@@ -10,6 +10,7 @@ from nsqa.pipelines.documents.pdf.stacks import BULLET, ITEM, WIDE_GAP, Stack, i
 from nsqa.pipelines.documents.pdf.style import Body, is_alike
 
 LONGEST_HEADING = 160  # characters
+EDGE = 0.075  # of the page's height
 MOST_STACKS = 300  # of a sheet, among which footnotes are sought
 
 _WORD = re.compile(r"(?<![\w\\^])[^\W\d_]{3,}(?![\w(^])")
@@ -26,7 +27,18 @@ def name_kinds(stacks: list[Stack], body: Body) -> None:
         stack.kind = "other" if is_figure and stack.size != body.size else _kind(stack, body)
         if is_figure and stack.kind != "caption" and len(stack.lines) < 3:
             stack.kind = "other"
+    _name_strays(stacks)
     _name_footnotes(stacks, body)
+
+
+def drop_mentions(stacks: list[Stack], body: Body) -> None:
+    """Where captions have a colon, `Figure 1.` at the head of a column only ends a sentence."""
+    labels = {s: CAPTION.match(s.text) for s in stacks if s.kind == "caption"}
+    stops = {stack: label["stop"].strip() for stack, label in labels.items() if label}
+    if 3 * list(stops.values()).count(":") >= 2 * len(stops):
+        for stack, stop in stops.items():
+            if stop == "." and is_alike(stack.size, body.size) and not stack.lines[0].begins_bold:
+                stack.kind = "paragraph"
 
 
 def is_body(stack: Stack, body: Body) -> bool:
@@ -63,7 +75,12 @@ def _is_heading(stack: Stack, text: str, body: Body) -> bool:
     is_marked = is_larger or all(line.is_bold for line in stack.lines)
     if is_usual_heading(text) or references.HEADING.fullmatch(text):
         return text[0].isupper() or bool(number)
-    if not _WORD.search(text) or _MATHS.search(text) or text[-1] in ",;" or text[0].islower():
+    if (
+        3 * sum(map(len, _WORD.findall(text))) < len(text)
+        or _MATHS.search(text)
+        or text[-1] in ",;"
+        or text[0].islower()
+    ):
         return False
     if _KEYWORDS.match(text) or (not first.is_bold and ": " in text and text[-1] == "."):
         return False
@@ -103,6 +120,22 @@ def _is_prose(stack: Stack, text: str, body: Body, has_label: bool) -> bool:
     return letters > 0.3 * len(sample) and (is_long or has_label)
 
 
+def _name_strays(stacks: list[Stack]) -> None:
+    """A line alone at the page's edge is a header or a stamp, though no other page has it."""
+    for stack in stacks:
+        line = stack.lines[0]
+        is_at_edge = not EDGE < line.y / line.sheet.height < 1 - EDGE
+        if (
+            is_at_edge
+            and stack.kind == "paragraph"
+            and len(stack.lines) == 1
+            and not line.text[0].islower()
+        ):
+            ends = (other.lines[at].y for other in stacks if other is not stack for at in (0, -1))
+            if min((abs(y - line.y) for y in islice(ends, MOST_STACKS)), default=0) > 2 * line.size:
+                stack.kind = "other"
+
+
 def _name_footnotes(stacks: list[Stack], body: Body) -> None:
     """Small print at the foot of a column, from the first mark on."""
     texts = [
@@ -111,12 +144,14 @@ def _name_footnotes(stacks: list[Stack], body: Body) -> None:
     marked: list[Stack] = []
     for before, stack in pairwise(stacks[-MOST_STACKS:]):
         first = stack.lines[0]
-        is_small = stack.size < 0.95 * body.size or first.text[0] == "^"
+        is_small = stack.size < 0.95 * body.size or (first.text[0] == "^" and len(stack.lines) < 3)
         if not is_small or first.y < 0.5 * first.sheet.height or first.is_inset:
             continue
-        if stack.kind in ("caption", "heading") or any(_is_over(stack, text) for text in texts):
+        is_above_text = first.text[0] != "^" and any(_is_over(stack, text) for text in texts)
+        if stack.kind in ("caption", "heading") or is_above_text:
             continue
-        is_marked = _NOTE_MARK.match(first.text) and len(first.cells) < 3 and len(first.text) > 8
+        is_row = len(first.cells) > 2 and first.text[0] != "^"
+        is_marked = _NOTE_MARK.match(first.text) and not is_row and len(first.text) > 8
         is_rest = stack.kind == "paragraph" and is_body(before, body) and _is_at_foot(stack, texts)
         if is_marked or is_rest or (marked and _is_over(marked[-1], stack)):
             stack.kind = "footnote"
