@@ -6,6 +6,7 @@ from typing import NamedTuple
 import bm25s
 import numpy as np
 
+from nsqa.kg.links import StandIn
 from nsqa.kg.matcher import Matcher
 from nsqa.kg.text.terms import Text
 
@@ -43,7 +44,7 @@ class Search:
         by_word = np.zeros((len(question.words), 2, self.size))
         known = np.zeros(len(question.words))
         for term, places in question.terms.items():
-            for words, relation, weight in matcher.stand_ins(term):
+            for words, relation, weight in [*matcher.stand_ins(term), *_ing_forms(term)]:
                 if all(word in self._index.vocab_dict for word in words):
                     each = np.array([self._index.get_scores([word]) for word in words])
                     found = weight * WORTH[relation] * each.mean(0) * each.all(0)
@@ -54,6 +55,13 @@ class Search:
                     )
         asked = list(asked_words(question))
         return Hits(by_word[asked].sum(0), known[asked].mean().item() if asked else 0.5)
+
+
+def _ing_forms(term: str) -> list[StandIn]:
+    """A verb with its -ing form, which is a lemma of its own where it is a noun: funding."""
+    stem = term.removesuffix("ing")
+    forms = [stem, f"{stem}e"] if stem != term else [f"{term.removesuffix('e')}ing"]
+    return [StandIn((form,), "derived", 1) for form in forms if len(stem) > 3]
 
 
 def asked_words(question: Text) -> Iterable[int]:

@@ -21,7 +21,7 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
             # Copies, since Windows cannot replace a file that is still mapped.
             tensors = {key: file.get_tensor(key).clone() for key in list(file.keys())}
             metadata = file.metadata() or {}
-    except SafetensorError as error:
+    except (SafetensorError, FileNotFoundError) as error:
         raise NsqaError(f"{path} is damaged ({error}). {mend}") from None
     stored = metadata.pop("checksum", None)
     if stored not in (None, _checksum(tensors, metadata)):

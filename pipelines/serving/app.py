@@ -128,9 +128,13 @@ def _reader_routes(service: Service) -> APIRouter:
         return await slowly(lambda: answer(lambda: _from_text(body.text), **options))
 
     @router.post("/pdf/answers", response_model=list[Answer])
-    async def pdf_answers(pdf: Pdf, question: messages.Question, top: messages.Top = 1) -> Any:
+    async def pdf_answers(
+        pdf: Pdf, question: messages.Question, top: messages.Top = 1, explain: bool = False
+    ) -> Any:
         """The same for a PDF, sent as the body."""
-        return await slowly(lambda: answer(lambda: _from_pdf(pdf), question, top=top))
+        return await slowly(
+            lambda: answer(lambda: _from_pdf(pdf), question, top=top, explain=explain)
+        )
 
     @router.post("/pdf/text", response_model=messages.PaperText)
     async def text_of_pdf(pdf: Pdf) -> Any:

@@ -2,6 +2,7 @@
 const $ = (id) => document.getElementById(id);
 const FAINTEST_LINK = 0.1;
 let latest = 0;
+let opened = {}; // the PDF whose text was put in the box, which alone knows its pages
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -104,7 +105,10 @@ function showAnswer(answer) {
 async function ask() {
   const [text, question] = [$("text").value, $("question").value];
   try {
-    const [answer] = await post("answers", JSON.stringify({ text, question, explain: true }));
+    const query = new URLSearchParams({ question, explain: true });
+    const [answer] = await (text === opened.text
+      ? post(`pdf/answers?${query}`, opened.file, "application/pdf")
+      : post("answers", JSON.stringify({ text, question, explain: true })));
     return () => showAnswer(answer);
   } catch (error) {
     if (error.status !== 503) throw error;
@@ -124,6 +128,7 @@ function open(file) {
     const { text } = await post("pdf/text", file, "application/pdf");
     return () => {
       $("text").value = text;
+      opened = { file, text: $("text").value };
       $("status").textContent = `Read ${file.name}. Now ask a question.`;
       $("question").select();
       $("question").focus();

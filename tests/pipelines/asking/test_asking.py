@@ -55,7 +55,8 @@ def test_a_score_does_not_depend_on_the_other_papers(trained, folder):
 
 def test_a_heading_and_a_papers_own_abbreviation_lead_to_the_passage(trained, tmp_path):
     filler = "".join(f"## Part {n}\n\nNothing else was seen on day {n}.\n\n" for n in range(30))
-    text = f"We use a hive scale (HS).\n\n{filler}## Funding\n\nA trust paid.\n\n## End\n\nThe HS broke."
+    text = f"We use a hive scale (HS).\n\n{filler}## Funding\n\nA trust paid.\n\n"
+    text += "## End\n\nThe HS broke."
     papers = Papers(written(tmp_path / "a.md", text), home=trained.home, run="run-001")
     assert papers.nearest("Who funded it?")[0]["section"] == "Funding"
     assert "End" in [near["section"] for near in papers.nearest("What of the hive scale?")]
@@ -64,7 +65,7 @@ def test_a_heading_and_a_papers_own_abbreviation_lead_to_the_passage(trained, tm
 def test_without_an_answer_the_nearest_passages_are_offered_as_such(trained, folder):
     result = trained("ask", QUESTION, folder, *RUN, "--min-score", 1, "--json")
     assert json.loads(result.stdout) == []
-    assert "Near, but no answer" in result.stderr and "bees.pdf, page 2" in result.stderr
+    assert "Near, but no answer" in result.stderr and "Early treatment" in result.stderr
 
 
 def test_nothing_fits(trained, folder):

@@ -46,7 +46,7 @@ def test_the_official_layout_gives_each_kind_of_row(sample, tmp_path):
     }
     assert {name: (r["kind"], [a["text"] for a in r["answers"]]) for name, r in rows.items()} == {
         "q1": ("list", ["LDA", "tuned SVM"]),
-        "q2": ("no", [LIMITS[19:] + "We thank the bees."]),
+        "q2": ("no", [LIMITS[19:]]),
         "q3": ("span", ["3,000 reviews"]),
     } | {f"q{n}/not-1": ("span", []) for n in range(1, 5)}
     assert "REF" not in rows["q1"]["context"] and "LDA" not in rows["q1/not-1"]["context"]

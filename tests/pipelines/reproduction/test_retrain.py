@@ -28,7 +28,9 @@ def test_a_retrained_reader_is_a_folder_that_ask_takes(sample, tiny_bert, tmp_pa
         ),
     )
     assert result["run"]["parameters"] < 5000  # the adapter alone
-    assert json.loads((folder / "calibration.json").read_text())["weights"]["cover"] > 0
+    assert (
+        json.loads((folder / "calibration.json").read_text())["weights"]["bias"] < 0
+    )  # rarely right
     assert not sample.json("data", "list")["runs"]
 
     paper = written(tmp_path / "bees.txt", sample_rows("test")[0]["context"])

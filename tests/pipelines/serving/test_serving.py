@@ -1,3 +1,4 @@
+import re
 import shutil
 import socket
 import subprocess
@@ -19,7 +20,8 @@ from nsqa.pipelines.serving.service import Service
 
 BEES, QUESTION = sample_rows("test")[0]["context"], "What lowers winter losses?"
 PAIR, ASKED = {"context": BEES, "question": QUESTION}, {"text": BEES, "question": QUESTION}
-PDF = pdf_of(BEES.replace(". ", ".|").split("|"))
+LINES = BEES.replace(". ", ".|").split("|")
+PDF = pdf_of(LINES)
 TOKEN = "a-token-of-some-length"
 
 
@@ -190,6 +192,8 @@ def test_the_page(address, tmp_path):
 
         page.set_input_files("#file", written(tmp_path / "bad.pdf", "?"))
         expect(page.get_by_role("alert")).to_contain_text("damaged")
-        page.set_input_files("#file", written(tmp_path / "bees.pdf", PDF))
-        expect(page.locator("#text")).to_have_value(BEES)
+        page.set_input_files("#file", written(tmp_path / "bees.pdf", pdf_of(["A cover."], LINES)))
+        expect(page.locator("#text")).to_have_value(re.compile("^A cover"))
+        page.press("#question", "Enter")
+        expect(page.locator("#about")).to_contain_text("page 2")
         assert all(url.startswith(address) for url in requests)

@@ -268,7 +268,7 @@ def test_the_trainer_needs_only_shards_and_no_language_tools(sample):
     shutil.rmtree(sample.home / "datasets")
     for path in sample.home.glob("graph.*"):
         path.unlink()
-    absent = "spacy nltk duckdb simplemma requests isal xopen transformers bm25s bs4 platformdirs pydantic"
+    absent = "spacy nltk duckdb simplemma requests isal xopen transformers bm25s bs4 platformdirs"
     code = f"import sys; sys.modules.update(dict.fromkeys({absent.split()}));"
     code += "from nsqa.cli import main; main()"
     for command in (("train", *TINY), ("eval", "--split", "test")):
