@@ -8,11 +8,12 @@ from nsqa.pipelines.documents.document import Block
 
 FEWEST_ENTRIES = 3  # of a list that has no heading
 
+# "Reference" alone labels a translation, and "Literature" a review.
 HEADING = re.compile(
-    r"(?:[\dIVX]{1,4}\.?\s+)?(?:(?:supplementary|additional|selected|cited|list of"
-    r"|bibliographic(?:al)?)\s+)?"
-    r"(?:references?(?: list| cited| and notes)?|notes and references|bibliography"
-    r"|(?:literature|works|sources) cited|literature?)\s*[:.]?",
+    r"(?-i:(?![a-z]))(?:[\dIVX]{1,4}\.?\s+)?"
+    r"(?:(?:supplementary|additional|selected|cited|list of|notes and|bibliographic(?:al)?)\s+)?"
+    r"(?:references(?: cited| and notes)?|reference list|bibliography"
+    r"|(?:literature|works|sources) cited)\s*[:.]?",
     re.I,
 )
 NUMBER = re.compile(r"\[\d{1,4}\]\s*|\(?\d{1,3}[.)]\s+|\d{1,3}\s+(?=[A-Z])")

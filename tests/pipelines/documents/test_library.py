@@ -167,3 +167,9 @@ def test_the_cache_drops_what_was_used_longest_ago(read, tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "LARGEST_CACHE", 2.5 * entries[0].stat().st_size)
     read(paths[0], paths[2])
     assert [entry.exists() for entry in entries] == [True, False, True]
+
+
+@pytest.mark.parametrize("line", ["Reference:", "2 Literature", "references."])
+def test_words_that_only_look_like_a_bibliographys_heading(line):
+    paper = text_paper(f"Bees work.\n\n{line}\n\nThe hive fell in 2001.", "a.txt")
+    assert paper.blocks[-1].kind == "paragraph"

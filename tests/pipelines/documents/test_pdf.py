@@ -361,7 +361,7 @@ def test_copies_with_other_stamps_count_once(tmp_path):
 
 
 def test_a_sentence_that_ends_with_a_figure_on_the_next_page_is_no_caption():
-    lines = wrapped(FIRST.replace("scale.", "scale, one of the two old ones that we show in"))
+    lines = [*wrapped(FIRST)[:3], "platform scale, the very old one that we show in"]
     captions = at(72, 300, "Figure 1: A scale.") + at(72, 500, "Figure 2: A hive.")
     paper = read(column(lines, y=680), at(72, 80, "Figure 1. It was never moved.") + captions)
     assert blocks(paper, "paragraph")[0].endswith("show in Figure 1. It was never moved.")
