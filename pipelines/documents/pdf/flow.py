@@ -99,37 +99,52 @@ def _is_full(piece: Stack) -> bool:
 
 
 def _goes_on(end: _End, stack: Stack, is_next: bool, body: Body) -> bool:
+    """Whether a stack continues a paragraph. With `is_next`, nothing came in between."""
     piece, last, first = end.piece, end.piece.lines[-1], stack.lines[0]
-    if not is_alike(piece.size, stack.size) or first.sheet.page - last.sheet.page > FARTHEST:
-        return False
-    if stack.is_narrow and not piece.is_narrow and len(stack.lines) > 3:
+    is_cell = stack.is_narrow and not piece.is_narrow and len(stack.lines) > 3
+    is_far = first.sheet.page - last.sheet.page > FARTHEST
+    if is_cell or is_far or not is_alike(piece.size, stack.size):
         return False
     step = _step(piece, stack, body)
     is_close = is_next and step < CLOSE
     if stack.kind == "list_item" and (is_finished(last) or is_close or piece.kind == "list_item"):
         return False
     is_main = is_next or is_alike(first.size, body.size)
+    if end.is_passed or not is_main:
+        # Across a heading, or from one caption's small print to another's, only on strong signs.
+        is_broken = first.text[0].islower() and not is_finished(last) and _is_full(piece)
+        return is_broken and (is_main or not end.is_passed) and not _is_inside(stack)
+    if is_close:
+        is_tight = step < 1.5 and _is_full(piece) and not _begins_anew(piece, stack)
+        return not is_finished(last) and (first.text[0].islower() or is_tight)
+    return _leaps(piece, stack, is_only_space=is_next and step < inf)
+
+
+def _leaps(piece: Stack, stack: Stack, is_only_space: bool) -> bool:
+    """Whether a paragraph goes on in the next column, or after a float or an empty space."""
+    last, first = piece.lines[-1], stack.lines[0]
+    stops_midway = len(piece.lines) > 1 and (last.text[-1].islower() or last.text[-1] in ",-")
     if first.text[0].islower():
         if is_finished(last):  # after an abbreviation
-            return (
-                is_main and not (end.is_passed or is_close or first.begins_bold) and _is_full(piece)
-            )
-        if end.is_passed or not is_main:
-            return (is_main or not end.is_passed) and _is_full(piece) and not _is_inside(stack)
-        return is_close or (_is_full(piece) and not _is_inside(stack)) or piece.kind != "paragraph"
-    begins_bold = first.begins_bold and not last.is_bold
-    if end.is_passed or not is_main or not _is_full(piece) or begins_bold:
-        return False
-    margin = stack.lines[1].left if len(stack.lines) > 1 else stack.left
-    if piece.kind == "paragraph" and (
-        first.left - margin > INDENT * first.size or _is_inside(stack)
-    ):
+            return _is_full(piece) and not first.begins_bold
+        is_open = stops_midway or _is_full(piece)
+        return piece.kind == "list_item" or (is_open and not _is_inside(stack))
+    if _begins_anew(piece, stack):
         return False
     if not is_finished(last):
-        return not is_close or step < 1.5
+        return _is_full(piece) or (stops_midway and not is_only_space)
     # A sentence ends with the column. Only a justified line shows that the paragraph does not.
     above = piece.lines[-2].right if len(piece.lines) > 1 else piece.right
-    return (step == inf or not is_next) and abs(above - last.right) < 0.3 * last.size
+    return not is_only_space and _is_full(piece) and abs(above - last.right) < 0.3 * last.size
+
+
+def _begins_anew(piece: Stack, stack: Stack) -> bool:
+    """Whether bold words or an indent begin a paragraph."""
+    first = stack.lines[0]
+    margin = stack.lines[1].left if len(stack.lines) > 1 else stack.left
+    is_indented = first.left - margin > INDENT * first.size or _is_inside(stack)
+    is_bold = first.begins_bold and not piece.lines[-1].is_bold
+    return is_bold or (is_indented and piece.kind == "paragraph")
 
 
 def _is_inside(stack: Stack) -> bool:

@@ -365,3 +365,10 @@ def test_a_sentence_that_ends_with_a_figure_on_the_next_page_is_no_caption():
     captions = at(72, 300, "Figure 1: A scale.") + at(72, 500, "Figure 2: A hive.")
     paper = read(column(lines, y=680), at(72, 80, "Figure 1. It was never moved.") + captions)
     assert blocks(paper, "paragraph")[0].endswith("show in Figure 1. It was never moved.")
+
+
+@pytest.mark.parametrize("rest", ["linden blossom.", "Tilia blossom.", "12 lime trees."])
+def test_a_sentence_goes_on_after_a_short_line_at_the_foot_of_a_page(rest):
+    lines = [*wrapped(FIRST), "  The honey of that week came for the most part", "from"]
+    paper = read(column(lines, y=660), column([rest, *wrapped(SECOND)], y=80))
+    assert f"for the most part from {rest}" in paper.text
