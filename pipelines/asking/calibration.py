@@ -19,6 +19,8 @@ class Signals(NamedTuple):
     chance: float
     presence: float
     agreement: float
+    echo: float  # the share of its words that only repeat the question's
+    length: float  # the logarithm of its number of words
     rank: float  # how far the ranker puts its passage behind the paper's best, from 0 down
     search: float  # its passage's BM25 score, as a share of the paper's best
     cover: float  # the share of the question's words that its passage has, or has a stand-in for

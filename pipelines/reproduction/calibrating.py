@@ -27,7 +27,18 @@ WITHOUT_EVIDENCE = 0.3
 OFF_TOPIC = 80
 RIGHT = 0.4  # the F1 from which an answer counts as right
 OFF_TOPIC_REFUSED, HELD_OUT_REFUSED = 0.97, 0.2
-FITTED = ("bias", "is_polar", "presence", "logit", "agreement", "rank", "cover", "known")
+FITTED = (
+    "bias",
+    "is_polar",
+    "presence",
+    "logit",
+    "agreement",
+    "echo",
+    "length",
+    "rank",
+    "cover",
+    "known",
+)
 
 
 class Trial(NamedTuple):
