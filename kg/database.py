@@ -10,7 +10,7 @@ from nsqa.errors import NsqaError
 from nsqa.kg.relations import WORDS_VERSION
 from nsqa.kg.stats import GraphStats, origins_of
 
-FORMAT = 2
+FORMAT = 3
 START_AGAIN = "Copy it again, or run `nsqa kg build --fresh --dump FILE`."
 _LOCKED = re.compile("Could not set lock on file|File is already open in")  # POSIX, Windows
 
@@ -52,6 +52,11 @@ def attach(path: Path) -> tuple[duckdb.DuckDBPyConnection, GraphStats]:
         db.close()
         raise NsqaError(f"The graph {path} is from a newer nsqa. Upgrade nsqa.")
     return db, stats
+
+
+def is_current(stats: GraphStats) -> bool:
+    """Whether a graph has today's tables, and today's normaliser made its terms."""
+    return (stats["format"], stats["words_version"]) == (FORMAT, WORDS_VERSION)
 
 
 def damaged(path: Path, error: Exception) -> NsqaError:

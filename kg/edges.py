@@ -17,6 +17,7 @@ class Neighbour(Evidence):
     relation: str
     term: str
     weight: float
+    spelling: NotRequired[str]
 
 
 class Step(Evidence):
@@ -26,6 +27,14 @@ class Step(Evidence):
     relation: str
     tail: str
     weight: float
+    head_spelling: NotRequired[str]
+    tail_spelling: NotRequired[str]
+
+
+def spelt(key: str, spelling: str, term: str) -> dict[str, str]:
+    """A source's spelling of a term under this key, or nothing if it is the term itself."""
+    shown = " ".join(spelling.replace("_", " ").split()).removeprefix("the ")
+    return {} if shown == term else {key: shown}
 
 
 def evidence(source: str, paper: str | None = None, sentence: str | None = None) -> Evidence:

@@ -18,6 +18,9 @@ from nsqa.tables import FORMULA
 COLUMNS = EDGES.append(pa.field("licence", pa.string()))
 GRAPHML_KEYS = dict(zip("rwspel", ("relation", *COLUMNS.names[3:]), strict=True))
 
+# A cell that already looks guarded gets a further quote, so that one can always be taken off.
+GUARDED = FORMULA.replace("^(", "^('*")
+
 _NOT_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 _GRAPHML_START = """<?xml version="1.0" encoding="utf-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">
@@ -36,7 +39,7 @@ def export_table(graph: Graph) -> pa.Table:
 
 def _write_csv(edges: pa.Table, path: Path) -> None:
     columns = [
-        pc.replace_substring_regex(column, FORMULA, r"'\1")
+        pc.replace_substring_regex(column, GUARDED, r"'\1")
         if pa.types.is_string(column.type)
         else column
         for column in edges.columns

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, cast
 
 import duckdb
 
-from nsqa.kg.database import FORMAT, attach, damaged, quoted
-from nsqa.kg.edges import Neighbour, Step, evidence
-from nsqa.kg.relations import INVERSE, RELATIONS, WORDS_VERSION
+from nsqa.kg.converted import converted, forget_conversions
+from nsqa.kg.database import attach, damaged, is_current, quoted
+from nsqa.kg.edges import Neighbour, Step, evidence, spelt
+from nsqa.kg.relations import INVERSE, RELATIONS
 from nsqa.kg.text.normalise import spellings
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
     from nsqa.kg.index import Index
 
-_TABLES = ("terms", "links", "blocks", "evidence")
+_TABLES = ("spellings", "terms", "links", "blocks", "evidence")
 
 
 class Graph:
@@ -29,35 +30,15 @@ class Graph:
         self._path = Path(path)
         self._db, self.stats = attach(self._path)
         self.fingerprint = self.stats["fingerprint"]
-        self._is_old = (self.stats["format"], self.stats["words_version"]) != (
-            FORMAT,
-            WORDS_VERSION,
-        )
-        self._in_memory, self._loading = False, Lock()
+        self._is_old, self._converting = not is_current(self.stats), Lock()
         if in_memory:
-            self._load()
-
-    def _load(self) -> None:
-        """Into memory, where an older graph is migrated. Shards hold its fingerprint: it stays."""
-        with self._loading:
-            if self._in_memory:
-                return
             memory = duckdb.connect().execute("ATTACH ':memory:' AS graph")
-            if self._is_old:
-                from nsqa.kg.build import fill
-                from nsqa.kg.stored import stored_sources
-
-                with self._connect() as cursor:
-                    fill(memory, stored_sources(cursor, self.stats))
-            else:
-                with self._connect() as cursor:
-                    for table in _TABLES:
-                        memory.register(
-                            "stored", cursor.sql(f"FROM graph.{table}").to_arrow_table()
-                        )
-                        memory.execute(f"CREATE TABLE graph.{table} AS FROM stored")
+            with self._cursor() as cursor:
+                for table in _TABLES:
+                    memory.register("stored", cursor.sql(f"FROM graph.{table}").to_arrow_table())
+                    memory.execute(f"CREATE TABLE graph.{table} AS FROM stored")
             self.close()
-            self._db, self._in_memory = memory, True
+            self._db = memory
 
     def __enter__(self) -> Self:
         return self
@@ -75,11 +56,17 @@ class Graph:
             try:
                 yield cursor
             except duckdb.Error as error:
+                forget_conversions(self._path)  # should the damage be in the copy
                 raise damaged(self._path, error) from None
 
     def _cursor(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
-        if self._is_old:
-            self._load()
+        """An older graph is converted when first queried. Shards hold its fingerprint: it stays."""
+        with self._converting:
+            if self._is_old:
+                with self._connect() as cursor:
+                    db = converted(cursor, self.stats, self._path)
+                self.close()
+                self._db, self._is_old = db, False
         return self._connect()
 
     def lookup(self, term: str) -> list[Neighbour]:
@@ -90,23 +77,25 @@ class Graph:
         with self._cursor() as cursor:
             rows = cursor.sql(f"""
                 WITH wanted AS (SELECT id FROM graph.terms WHERE term = {quoted(term)}), found AS (
-                    SELECT relation, true AS forward, tail AS other, weight, evidence
+                    SELECT relation, true AS forward, tail AS other, weight, evidence,
+                           tail_spelling AS spelt
                     FROM graph.links JOIN wanted ON head = id
-                    UNION ALL SELECT relation, false, head, weight, evidence
+                    UNION ALL SELECT relation, false, head, weight, evidence, head_spelling
                     FROM graph.links JOIN wanted ON tail = id)
-                SELECT relation, forward, term, round(weight::DOUBLE, 4), source, paper, sentence
-                FROM found JOIN graph.terms t ON t.id = other
+                SELECT relation, forward, t.term, spelling, round(weight::DOUBLE, 4),
+                       source, paper, sentence
+                FROM found JOIN graph.terms t ON t.id = other JOIN graph.spellings s ON s.id = spelt
                            JOIN graph.evidence e ON e.id = found.evidence
-                ORDER BY weight DESC, term, relation, forward
+                ORDER BY weight DESC, t.term, relation, forward
             """).fetchall()
         return [
-            Neighbour(
-                relation=name if forward else INVERSE[name],
-                term=other,
-                weight=weight,
-                **evidence(*about),
+            cast(
+                Neighbour,
+                {"relation": name if forward else INVERSE[name], "term": other, "weight": weight}
+                | evidence(*about)
+                | spelt("spelling", spelling, other),
             )
-            for name, forward, other, weight, *about in rows
+            for name, forward, other, spelling, weight, *about in rows
         ]
 
     def path(self, start: str, end: str) -> list[Step]:
@@ -121,7 +110,8 @@ class Graph:
         rows = "(FROM graph.links UNION ALL FROM graph.blocks)" if whole else "graph.links"
         with self._cursor() as cursor:
             return cursor.sql(f"""
-                SELECT h.term AS head, relation, t.term AS tail, weight, {columns}
+                SELECT h.term AS head, relation::VARCHAR AS relation, t.term AS tail, weight,
+                       {columns}
                 FROM {rows} l JOIN graph.evidence e ON e.id = l.evidence
                      JOIN graph.terms h ON h.id = l.head JOIN graph.terms t ON t.id = l.tail
                 ORDER BY l.head, relation, l.tail
@@ -134,6 +124,9 @@ class Graph:
         code = f"(list_position({list(RELATIONS)}, relation) - 1)::TINYINT"
         with self._cursor() as cursor:
             terms = cursor.sql("SELECT term FROM graph.terms ORDER BY id").to_arrow_table()
+            spelling = cursor.sql(
+                "SELECT spelling FROM graph.spellings ORDER BY id"
+            ).to_arrow_table()
             links = cursor.sql(f"SELECT * REPLACE ({code} AS relation) FROM graph.links")
             columns = links.fetchnumpy()
             rows = cursor.sql("SELECT source, paper, sentence FROM graph.evidence ORDER BY id")
@@ -142,4 +135,5 @@ class Graph:
                 Edges(*columns.values()),
                 [evidence(*row) for row in rows.fetchall()],
                 cursor.sql("SELECT head, tail FROM graph.blocks").fetchall(),
+                spelling["spelling"],
             )

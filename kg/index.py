@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from nsqa.kg.edges import Evidence, Step
+from nsqa.kg.edges import Evidence, Step, spelt
 from nsqa.kg.relations import CODES, INVERSE, RELATIONS
 
 type Array = NDArray[Any]
@@ -21,7 +21,7 @@ for _name, _inverse in INVERSE.items():
 
 
 class Edges(NamedTuple):
-    """The graph's edges, an array for each field. Terms and evidence are given by number."""
+    """The graph's edges, an array for each field. Texts and evidence are given by number."""
 
     heads: Array
     codes: Array
@@ -29,6 +29,8 @@ class Edges(NamedTuple):
     weights: Array
     evidence: Array
     private: Array  # whether it rests on one paper's own abbreviation
+    head_spellings: Array
+    tail_spellings: Array
 
 
 class Neighbours(NamedTuple):
@@ -48,7 +50,9 @@ class Index:
         edges: Edges,
         evidence: Sequence[Evidence] = (),
         blocks: Sequence[tuple[int, int]] = (),
+        spellings: Sequence[object] = (),
     ) -> None:
+        self.spellings = spellings  # left in Arrow, since few are ever shown
         self.terms, self.edges, self.evidence, self.blocks = terms, edges, evidence, blocks
         self.ids = dict(zip(terms, range(len(terms)), strict=True))
         self.blocked: dict[int, list[int]] = {}
@@ -72,12 +76,12 @@ class Index:
     def empty(cls) -> Index:
         """A graph without terms."""
         none = np.empty(0, np.int32)
-        return cls([], Edges(none, none, none, none, none, none.astype(bool)))
+        return cls([], Edges(none, none, none, none, none, none.astype(bool), none, none))
 
     def public(self) -> Index:
         """The graph without the edges that rest on one paper's own abbreviation."""
         edges = Edges(*(column[~self.edges.private] for column in self.edges))
-        return Index(self.terms, edges, self.evidence, self.blocks)
+        return Index(self.terms, edges, self.evidence, self.blocks, self.spellings)
 
     def direct(self, term: int) -> Neighbours:
         """The term's own edges."""
@@ -92,7 +96,12 @@ class Index:
         edge = self._order[self._starts[tail] + best] % len(self.edges.heads)
         relation, weight = RELATIONS[direct.codes[best]], round(direct.weights.item(best), 4)
         found = {"head": self.terms[head], "relation": relation, "tail": self.terms[tail]}
-        return cast(Step, found | {"weight": weight} | self.evidence[self.edges.evidence[edge]])
+        step = found | {"weight": weight} | self.evidence[self.edges.evidence[edge]]
+        numbers = self.edges.head_spellings.item(edge), self.edges.tail_spellings.item(edge)
+        ends = ("head", "tail") if self.edges.heads[edge] == head else ("tail", "head")
+        for end, number in zip(ends, numbers, strict=True):
+            step |= spelt(f"{end}_spelling", str(self.spellings[number]), found[end])
+        return cast(Step, step)
 
     def middle(self, head: int, tail: int) -> int:
         """The term through which the strongest path of an indirect link runs."""

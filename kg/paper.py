@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import cast
 
-from nsqa.kg.edges import Step
+from nsqa.kg.edges import Step, evidence, spelt
 from nsqa.kg.index import Index
 from nsqa.kg.relations import INVERSE
 from nsqa.kg.sources.papers import learnt_edges
@@ -24,18 +25,15 @@ class PaperEdges:
             ):
                 continue
             back = INVERSE.get(edge.relation, edge.relation)
+            spellings = {head: edge.head, tail: edge.tail}
             for start, relation, end in ((head, edge.relation, tail), (tail, back, head)):
-                self._into[end].append(
-                    Step(
-                        head=start,
-                        relation=relation,
-                        tail=end,
-                        weight=edge.weight,
-                        source="text",
-                        paper=name,
-                        sentence=edge.sentence,
-                    )
+                step = (
+                    {"head": start, "relation": relation, "tail": end, "weight": edge.weight}
+                    | evidence("text", name, edge.sentence)
+                    | spelt("head_spelling", spellings[start], start)
+                    | spelt("tail_spelling", spellings[end], end)
                 )
+                self._into[end].append(cast(Step, step))
                 if " " in end:
                     self._phrases[end.partition(" ")[0]].add(end)
 

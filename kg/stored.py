@@ -7,18 +7,19 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nsqa.kg.database import attach, damaged, quoted
+from nsqa.kg.database import attach, damaged, is_current
 from nsqa.kg.sources.source import EDGES, Source
 from nsqa.kg.stats import GraphStats, Origin, origin_of, origins_of
 from nsqa.kg.text.normalise import respell
 
 
-def read_sources(path: Path) -> list[Source]:
-    """The sources in a graph file."""
+def read_graph(path: Path) -> tuple[list[Source], pa.Table | None]:
+    """The sources in a graph file, and their spellings with terms, if those still hold."""
     db, stats = attach(path)
     with db:
         try:
-            return stored_sources(db, stats)
+            known = db.sql("FROM graph.spellings").to_arrow_table() if is_current(stats) else None
+            return stored_sources(db, stats), known
         except duckdb.Error as error:
             raise damaged(path, error) from None
 
@@ -27,9 +28,10 @@ def stored_sources(db: duckdb.DuckDBPyConnection, stats: GraphStats) -> list[Sou
     """Each source's edges as it spelt them, so that they can be normalised and merged again."""
     if stats["format"] == 1:  # it kept only the merged edges
         return merged_sources(db.sql("FROM graph.edges").to_arrow_table(), stats["origins"])
-    claims = "SELECT * EXCLUDE (origin) FROM graph.claims WHERE origin = "
+    claims = db.sql("FROM graph.claims").to_arrow_table()
+    edges = claims.select(EDGES.names).cast(EDGES)
     return [
-        Source(origin.copy(), db.sql(claims + quoted(origin["name"])).to_arrow_table().cast(EDGES))
+        Source(origin.copy(), edges.filter(pc.equal(claims["origin"], origin["name"])))
         for origin in stats["origins"]
     ]
 

@@ -10,12 +10,12 @@ import pyarrow.parquet as pq
 
 from nsqa.errors import NsqaError
 from nsqa.files import open_bytes, read_text
-from nsqa.kg.export import COLUMNS, GRAPHML_KEYS
+from nsqa.kg.export import COLUMNS, GRAPHML_KEYS, GUARDED
 from nsqa.kg.relations import INVERSE
 from nsqa.kg.sources.source import EDGES, Source
 from nsqa.kg.stats import LABEL, origin_of
 from nsqa.kg.stored import merged_sources
-from nsqa.tables import FORMULA, read_table
+from nsqa.tables import read_table
 
 _REQUIRED = COLUMNS.names[:5]
 _HEADER = re.compile(r"\W*" + r"\W+".join(_REQUIRED))
@@ -48,7 +48,7 @@ def _csv(path: Path) -> pa.Table | None:
         return None
     rows = [cells + [""] * (len(names) - len(cells)) for _, cells in table.body()]
     columns = (pa.array(column, pa.string()) for column in zip(*rows, strict=True))
-    unguarded = [pc.replace_substring_regex(c, FORMULA.replace("^", "^'"), r"\1") for c in columns]
+    unguarded = [pc.replace_substring_regex(c, GUARDED.replace("^", "^'"), r"\1") for c in columns]
     return pa.table(unguarded, names=names) if rows else None
 
 
@@ -74,6 +74,8 @@ def _sources(rows: pa.Table) -> list[Source]:
         is_weight = field.name == "weight"  # spreadsheets may write a decimal comma
         return (pc.replace_substring(cells, ",", ".") if is_weight else cells).cast(field.type)
 
+    if not rows:
+        raise NsqaError("The export has no edges. Export a graph that has some.")
     edges = pa.table(list(map(column, COLUMNS)), schema=COLUMNS)
     if unknown := set(edges["relation"].unique().to_pylist()) - INVERSE.keys():
         raise ValueError(f"unknown relation {min(unknown)!r}")

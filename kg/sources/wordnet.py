@@ -47,7 +47,8 @@ def read_wordnet(path: Path) -> Source:
             return Source.of("wordnet", list(_edges(_Reader(str(copy), None))))
         except (OSError, ValueError, WordNetError, zipfile.BadZipFile) as error:
             raise NsqaError(
-                f"{path} holds no readable WordNet ({error}). Run `nsqa data fetch wordnet`."
+                f"{path} holds no readable WordNet ({error}). Run `nsqa data fetch wordnet`, "
+                "or, for a folder of papers, `nsqa kg learn`."
             ) from None
         finally:
             nltk.data.path.remove(folder)

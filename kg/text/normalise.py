@@ -150,5 +150,7 @@ def _had_capitals(word: str) -> bool:
 
 
 def spellings(term: str) -> list[str]:
-    """Where to look for a typed term: as it is typed, then in the other case."""
-    return list(dict.fromkeys(map(normalise, (term, term.lower(), term.upper()))))
+    """Where to look for a typed term: as it is typed, in the other case, as IL6 or IL-6."""
+    split = re.sub(r"(?<=[A-Za-z])(?=\d)", "-", term)
+    joined = re.sub(rf"(?<=[A-Za-z])[ {re.escape(JOINERS)}](?=\d)", "", term)
+    return list(dict.fromkeys(map(normalise, (term, term.lower(), term.upper(), split, joined))))

@@ -11,6 +11,7 @@ from nsqa.errors import NsqaError
 from nsqa.files import open_bytes
 from nsqa.kg.sources.conceptnet import is_dump, read_conceptnet
 from nsqa.kg.sources.glossary import read_glossary
+from nsqa.kg.sources.ontologies.reading import is_ontology, is_readable, read_ontology
 from nsqa.kg.sources.source import Source
 from nsqa.pipelines.terminal import notice, progress
 from nsqa.pipelines.workspace.storage import file_checksum
@@ -35,16 +36,11 @@ def wordnet_source(path: Path) -> Source:
 
 def table_sources(path: Path) -> list[Source]:
     """The sources in an export, or else the file as a glossary."""
-    from nsqa.kg.sources.exported import read_export
-
-    return read_export(path) or [_traced(path, read_glossary).named(_text(path.name))]
+    return _exported(path) or [_glossary(path)]
 
 
 def file_sources(path: Path) -> list[Source]:
     """The sources in any file that can be added, told by its content."""
-    from nsqa.kg.sources.exported import read_export
-    from nsqa.kg.sources.ontologies.reading import is_ontology
-
     if path.is_dir() or _is_zipped_wordnet(path):
         return [wordnet_source(path)]
     if not path.is_file():
@@ -55,17 +51,25 @@ def file_sources(path: Path) -> list[Source]:
         raise NsqaError(f"{path} is a paper. Run `nsqa kg learn {path}`.")
     if is_dump(opening):
         return [dump_source(path)]
-    if sources := read_export(path):
+    if not is_readable(path) and (sources := _exported(path)):
         return sources
     if is_ontology(path):
         name = Path(re.sub(r"\.(gz|bz2|xz|zst|zip)$", "", path.name)).stem
         return [_traced(path, _read_ontology).named(_text(name))]
-    return table_sources(path)
+    return [_glossary(path)]
+
+
+def _exported(path: Path) -> list[Source] | None:
+    from nsqa.kg.sources.exported import read_export  # Parquet's library is slow to import
+
+    return read_export(path)
+
+
+def _glossary(path: Path) -> Source:
+    return _traced(path, read_glossary).named(_text(path.name))
 
 
 def _read_ontology(path: Path) -> Source:
-    from nsqa.kg.sources.ontologies.reading import read_ontology
-
     return Source.of("ontology", *read_ontology(path))
 
 

@@ -5,12 +5,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypedDict
 
+import pyarrow as pa
+
 from nsqa.errors import NsqaError
 from nsqa.kg.build import write_graph
+from nsqa.kg.converted import forget_conversions
 from nsqa.kg.database import LockedError, attach
 from nsqa.kg.sources.source import Source
 from nsqa.kg.stats import GraphStats, Origin
-from nsqa.kg.stored import read_sources
+from nsqa.kg.stored import read_graph
 from nsqa.pipelines.workspace.manifests import FORMAT
 from nsqa.pipelines.workspace.paths import Workspace
 from nsqa.pipelines.workspace.storage import locked, read_json, replacing, write_json
@@ -30,16 +33,19 @@ class Inputs(TypedDict):
 class Draft:
     """A graph's sources by name, while this process alone may change them."""
 
-    def __init__(self, workspace: Workspace, sources: Sequence[Source]) -> None:
-        self.workspace = workspace
+    def __init__(
+        self, workspace: Workspace, sources: Sequence[Source], known: pa.Table | None = None
+    ) -> None:
+        self.workspace, self._known = workspace, known
         self.sources = {source.origin["name"]: source for source in sources}
 
     def save(self) -> GraphStats:
         """Replace the workspace's graph with one of these sources."""
         with replacing(self.workspace.graph_file) as partial:
-            stats = write_graph(partial, list(self.sources.values()))
+            stats = write_graph(partial, list(self.sources.values()), self._known)
             # Better no summary than the wrong graph's, should we die just here.
             self.workspace.graph_summary.unlink(missing_ok=True)
+        forget_conversions(self.workspace.graph_file)
         summary = {**stats, "format": FORMAT, "inputs": _inputs(stats["origins"])}
         write_json(self.workspace.graph_summary, summary)
         return stats
@@ -53,9 +59,9 @@ def editing(workspace: Workspace, fresh: bool = False) -> Iterator[Draft]:
             _refuse_if_locked(workspace.graph_file)
             yield Draft(workspace, [])
         else:
-            sources = read_sources(workspace.graph_file)
+            sources, known = read_graph(workspace.graph_file)
             _recall_files([source.origin for source in sources], _stored_inputs(workspace))
-            yield Draft(workspace, sources)
+            yield Draft(workspace, sources, known)
 
 
 def store_graph(workspace: Workspace, sources: Sequence[Source]) -> GraphStats:

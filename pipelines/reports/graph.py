@@ -33,14 +33,21 @@ def graph(stats: "GraphStats") -> Lines:
 
 def neighbours(edges: "list[Neighbour]") -> Lines:
     """A term's edges, one a line."""
-    rows = table((e["relation"], e["term"], e["weight"], e["source"]) for e in edges)
+    rows = table(
+        (e["relation"], e.get("spelling", e["term"]), e["weight"], e["source"]) for e in edges
+    )
     return _with_sentences(rows, edges) if edges else iter(["No edges."])
 
 
 def path(steps: "list[Step]") -> Lines:
     """A chain of edges, one a line."""
-    rows = table((s["head"], s["relation"], s["tail"], s["weight"], s["source"]) for s in steps)
+    rows = table((*_statement(s), s["weight"], s["source"]) for s in steps)
     return _with_sentences(rows, steps) if steps else iter(["They are the same term."])
+
+
+def _statement(step: "Step") -> tuple[str, str, str]:
+    head, tail = step.get("head_spelling", step["head"]), step.get("tail_spelling", step["tail"])
+    return head, step["relation"], tail
 
 
 def _with_sentences(lines: Lines, edges: "Sequence[Evidence]") -> Lines:
@@ -62,9 +69,7 @@ def exported(export: "Export") -> Lines:
 def reason(pair: "Pair") -> str:
     """Why a link exists: the chain of edges from the context's term to the question's."""
     why = pair["why"]
-    chain = "; ".join(
-        f"{s['head']} {s['relation']} {s['tail']} ({_quote(s)})" for s in why["steps"]
-    )
+    chain = "; ".join(f"{' '.join(_statement(s))} ({_quote(s)})" for s in why["steps"])
     return chain or f"both are {why['question_term']}"
 
 

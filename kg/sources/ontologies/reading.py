@@ -1,6 +1,7 @@
 """Telling an ontology's format by its content, and reading it."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from nsqa.errors import NsqaError
@@ -34,6 +35,11 @@ def is_ontology(path: Path) -> bool:
     return _format(path) is not None
 
 
+def is_readable(path: Path) -> bool:
+    """Whether the file is an ontology in a format that `read_ontology` does not refuse."""
+    return _format(path) in ("OBO", "CSO", "MeSH", "RDF/XML", "Turtle")
+
+
 def read_ontology(path: Path) -> Ontology:
     """The synonyms, parents and disjoint classes in an OBO, OWL, SKOS, MeSH or CSO file."""
     ontology = _concepts(path).ontology()
@@ -64,7 +70,7 @@ def _concepts(path: Path) -> Concepts:
             raise NsqaError(
                 f"{path} is {other or 'no ontology'}. nsqa reads OBO, OWL and SKOS (as RDF/XML, "
                 "Turtle or N-Triples), MeSH's descriptors and the Computer Science Ontology's CSV. "
-                "Convert it to one of these, or to a glossary."
+                "Convert it to one of these, or to a glossary. For a paper, run `nsqa kg learn`."
             )
 
 
@@ -78,4 +84,9 @@ def _format(path: Path) -> str | None:
 
 def _text(path: Path) -> str:
     with open_bytes(path) as file:
-        return decode(read_whole(file, path, LARGEST_TEXT), path)  # XML may be all on one line
+        content = read_whole(file, path, LARGEST_TEXT)  # XML may be all on one line
+    # Nearly every ontology is UTF-8, and the library that tells encodings is slow to import.
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in content:
+            return content.decode("utf-8-sig")
+    return decode(content, path)

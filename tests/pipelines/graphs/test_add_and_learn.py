@@ -1,10 +1,12 @@
 import gzip
+from itertools import product
 
 import pytest
 from helpers import dump_row, written
 
-from nsqa import Workspace
+from nsqa import Matcher, Workspace
 from nsqa.pipelines.graphs.build import add_source
+from nsqa.pipelines.reports.graph import reason
 
 OBO = """format-version: 1.2
 property_value: http://purl.org/dc/terms/license https://example.org/free
@@ -27,6 +29,7 @@ def mixed(nsqa, tmp_path):
     """A graph with a source of each kind but WordNet."""
     rows = dump_row("IsA", "dog", "animal", 0.7) + dump_row("Synonym", "dog", "hound")
     terms = "dog,synonym,hound,0\nHTTPS,is_a,=protocol,0.123456789\nAIDS,is_a,vitamin A lack"
+    terms += "\n'=quoted,is_a,''+twice"
     nsqa("kg", "add", written(tmp_path / "dump.csv", rows))
     nsqa("kg", "add", written(tmp_path / "terms.csv", terms))
     nsqa("kg", "add", written(tmp_path / "stars.obo.gz", gzip.compress(OBO.encode())))
@@ -71,6 +74,40 @@ def test_a_learnt_edge_shows_its_paper_and_sentence(mixed, tmp_path):
     show = ("features", "show", "--context", "GloVe", "--question", "Which embeddings?")
     for words in (("kg", "lookup", "GloVe"), ("kg", "path", "GloVe", "fastText"), show):
         assert f'ants.txt: "{edge["sentence"]}"' in mixed(*words).stdout
+
+
+def test_terms_are_shown_as_their_source_spells_them(mixed):
+    (edge,) = mixed.json("kg", "lookup", "GloVe")
+    assert (edge["term"], edge["spelling"]) == ("embed", "embeddings")
+    assert "spelling" not in mixed.json("kg", "lookup", "magnetar")[0]
+    assert "embeddings  0.90" in mixed("kg", "lookup", "GloVe").stdout
+    graph, paper = mixed.workspace.matcher(), Matcher().for_paper(ANTS, "ants")
+    for matcher, (context, question, said) in product(
+        (graph, paper),
+        [
+            ("glove", "embedding", "GloVe is_a embeddings"),
+            ("embedding", "glove", "embeddings has_kind GloVe"),
+        ],
+    ):
+        assert reason(matcher.relate(context, question, explain=True)["pairs"][0]).startswith(said)
+
+
+@pytest.mark.parametrize(("stored", "typed"), list(product(["IL-6", "IL6", "IL 6"], repeat=2)))
+def test_a_numbered_name_is_found_with_or_without_its_hyphen(nsqa, tmp_path, stored, typed):
+    nsqa("kg", "add", written(tmp_path / "terms.csv", f"{stored},is_a,cytokine"))
+    assert nsqa.json("kg", "lookup", typed) and nsqa.json("kg", "path", typed, "cytokine")
+
+
+def test_papers_given_to_add_point_to_learn(nsqa, tmp_path):
+    paper = written(tmp_path / "papers/a.xml", '<?xml version="1.0"?><article/>')
+    assert all("kg learn" in nsqa.fails("kg", "add", path) for path in (paper, paper.parent))
+
+
+@pytest.mark.parametrize("ending", ["parquet", "graphml"])
+def test_an_empty_export_is_called_empty(nsqa, tmp_path, ending):
+    nsqa("kg", "learn", written(tmp_path / "a.txt", "Nothing is defined here."))
+    nsqa("kg", "export", file := tmp_path / f"edges.{ending}")
+    assert "no edges" in nsqa.fails("kg", "add", file)
 
 
 def test_learning_adds_papers_and_replaces_those_read_again(mixed, tmp_path):

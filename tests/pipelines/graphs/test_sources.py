@@ -1,3 +1,4 @@
+import errno
 import hashlib
 import json
 import shutil
@@ -10,6 +11,7 @@ import pytest
 from helpers import NSQA, ROOT, dump_row, written
 
 from nsqa import Graph, Workspace
+from nsqa.kg import build, numbering
 from nsqa.pipelines.graphs.build import build_graph
 from nsqa.pipelines.graphs.store import dump_path
 
@@ -145,7 +147,37 @@ def test_a_version_1_graph_opens_whole_and_stays_untouched(old, tmp_path):
     found = [edge | {"head": edge["head"].lower()} for edge in found]
     assert sorted(found, key=str) == sorted(expected, key=str)
     assert edges(old, "AIDS") == {"disease": 1}
-    assert {path: path.read_bytes() for path in old.home.glob("*graph*")} == before
+    assert {path: path.read_bytes() for path in old.home.glob("graph*")} == before
+
+
+def test_a_version_1_graph_is_converted_once(old, tmp_path, monkeypatch):
+    first = edges(old, "car")
+    (copy,) = old.home.glob(".graph*")
+    with monkeypatch.context() as patch:
+        patch.delattr(build, "fill")
+        assert edges(old, "car") == first
+    copy.write_bytes(b"scrap")
+    assert edges(old, "car") == first
+    glossary(old, tmp_path / "more.csv", "dog,is_a,pet")
+    assert not copy.exists()
+
+
+def test_a_version_1_graph_opens_on_a_read_only_disk(old, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr(build, "write_graph", refuse)
+    assert edges(old, "AIDS") == {"disease": 1}
+    with old.workspace.graph(in_memory=True) as graph:
+        assert graph.path("automobile", "car")
+    assert not list(old.home.glob(".graph*"))
+
+
+def test_a_change_normalises_only_what_is_new(built, tmp_path, monkeypatch):
+    seen = []
+    monkeypatch.setattr(numbering, "normalise", lambda term: seen.append(term) or term)
+    glossary(built, tmp_path / "g.csv", "dog,is_a,pet")
+    assert seen == ["pet"]
 
 
 def test_a_version_1_graph_keeps_its_sources_when_it_changes(old, tmp_path):
