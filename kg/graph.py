@@ -19,7 +19,24 @@ if TYPE_CHECKING:
 
     from nsqa.kg.index import Index
 
-_TABLES = ("spellings", "terms", "links", "blocks", "evidence")
+_TABLES = ("spellings", "terms", "links", "blocks", "evidence", "stated")
+_JOINED = """
+    JOIN graph.evidence e ON e.id = l.evidence
+    JOIN graph.terms h ON h.id = l.head JOIN graph.terms t ON t.id = l.tail
+"""
+_COLUMNS = "h.term AS head, relation::VARCHAR AS relation, t.term AS tail, weight, source"
+_EDGES = f"SELECT {_COLUMNS} FROM graph.links l {_JOINED}"
+# Every paper's abbreviations, short form first, since they tell which of its edges are private.
+_WHOLE = f"""
+    SELECT {_COLUMNS}, paper, sentence
+    FROM (FROM graph.links UNION ALL FROM graph.blocks) l {_JOINED}
+    WHERE paper IS NULL OR relation != 'synonym'
+    UNION ALL SELECT DISTINCT {_COLUMNS}, paper, sentence
+    FROM graph.stated s JOIN graph.evidence e ON e.id = s.evidence
+         JOIN graph.spellings h ON h.id = head_spelling
+         JOIN graph.spellings t ON t.id = tail_spelling
+    WHERE paper IS NOT NULL AND relation = 'synonym' AND h.term != t.term
+"""
 
 
 class Graph:
@@ -105,17 +122,9 @@ class Graph:
         return find_path(self.index(), start, end)
 
     def edges(self, whole: bool = False) -> pa.Table:
-        """Head, relation, tail, weight and source. `whole` adds papers, sentences and blocks."""
-        columns = "source, paper, sentence" if whole else "source"
-        rows = "(FROM graph.links UNION ALL FROM graph.blocks)" if whole else "graph.links"
+        """Head, relation, tail, weight and source. `whole` is all that an export needs."""
         with self._cursor() as cursor:
-            return cursor.sql(f"""
-                SELECT h.term AS head, relation::VARCHAR AS relation, t.term AS tail, weight,
-                       {columns}
-                FROM {rows} l JOIN graph.evidence e ON e.id = l.evidence
-                     JOIN graph.terms h ON h.id = l.head JOIN graph.terms t ON t.id = l.tail
-                ORDER BY l.head, relation, l.tail
-            """).to_arrow_table()
+            return cursor.sql(f"{_WHOLE if whole else _EDGES} ORDER BY ALL").to_arrow_table()
 
     def index(self) -> Index:
         """The graph in memory, for matching."""

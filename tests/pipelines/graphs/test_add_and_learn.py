@@ -143,6 +143,18 @@ def test_an_export_built_again_is_the_same_graph(mixed, tmp_path, ending):
     assert rebuilt["fingerprint"] == before["fingerprint"]
 
 
+def test_an_export_keeps_each_papers_abbreviations_private(nsqa, tmp_path):
+    kinds = ("insurer", "employer")
+    for kind in kinds:
+        written(tmp_path / f"papers/{kind}.txt", f"{CLINICS} ACO is an {kind}.")
+    nsqa("kg", "learn", tmp_path / "papers")
+    assert len(nsqa.json("kg", "lookup", "ACO")) == 3
+    nsqa("kg", "export", file := tmp_path / "edges.csv")
+    add_source(copy := Workspace(tmp_path / "copy"), file)
+    other = copy.matcher().for_paper(ANTS, "ants")
+    assert not any(linked(other, "ACO won.", f"Which {kind}?") for kind in kinds)
+
+
 @pytest.mark.parametrize("row", ["a,likes,b,1", "a,is_a,b,2", "a,is_a,b,nan", "a,is_a,,1"])
 def test_a_spoilt_export_is_refused(nsqa, tmp_path, row):
     file = written(tmp_path / "edges.csv", f"head,relation,tail,weight,source\n{row},wordnet")
