@@ -126,6 +126,10 @@ def data_fetch(workspace: Workspace, name: str) -> Any:
 @option(
     "--negatives", type=IntRange(0, 8), help="Contexts without the answer, for each [0; QASPER 3]."
 )
+@option("--divide", metavar="80,10,10", help="Split the file into train, dev and test by context.")
+@option("--context", metavar="COLUMN", help="What the file calls the context.")
+@option("--question", metavar="COLUMN", help="What the file calls the question.")
+@option("--answers", metavar="COLUMN", help="What the file calls the answers.")
 @reporting(data_reports.splits)
 def data_add(workspace: Workspace, name: str, path: Path, **options: Any) -> Any:
     """Import questions: nsqa data add squad dev-v1.1.json --split dev"""

@@ -3,6 +3,7 @@
 import io
 import json
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ DAMAGE = (BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 LONGEST_LINE = 20_000_000  # bytes
 LARGEST_TEXT = 1_000_000_000
 LARGEST_SETTINGS = 1_000_000
+_UTF_8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]")  # accents, dashes and quotes
 
 
 @contextmanager
@@ -76,9 +78,12 @@ def decode(content: bytes, name: Path | str) -> str:
     """Text that was saved as UTF-8, UTF-16 or Windows-1252."""
     from bs4 import UnicodeDammit
 
-    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup
+    read = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "cp1252", "latin-1"])
+    text = read.unicode_markup if content else ""  # it would log a complaint about no bytes
     if text is None or "\0" in text:
         raise NsqaError(f"{name} is not text. Save it as UTF-8 text and try again.")
+    if read.original_encoding in ("cp1252", "latin-1") and _UTF_8_LETTER.search(content):
+        raise NsqaError(f"{name} mixes UTF-8 with another encoding. Save all of it as UTF-8.")
     return text
 
 

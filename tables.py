@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -53,6 +54,7 @@ class Table:
                 yield Row(line, cells[: len(header)])
 
 
+@lru_cache(maxsize=1024)
 def column_key(name: object) -> str:
     """A column's name in lower case and without separators."""
     return re.sub(r"[\W_]", "", str(name).lower())
@@ -66,22 +68,34 @@ def read_table(text: str, name: Path | str, starts: Callable[[list[str]], bool])
         for separator in SEPARATORS:
             if starts(next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])):
                 rest = lines[skipped:]
-                unquoted = separator == "\t" and _unquoted_rows(rest, skipped)
-                rows = unquoted or list(_rows(rest, name, separator, skipped))
-                return Table(name, lines[:skipped], rows)
+                rows = (
+                    _tsv_rows(rest, name, skipped)
+                    if separator == "\t"
+                    else _rows(rest, name, separator, skipped)
+                )
+                return Table(name, lines[:skipped], list(rows))
     return None
 
 
-def _unquoted_rows(lines: list[str], skipped: int) -> list[Row]:
-    """Much TSV has no quoting, so a quote in it opens nothing. Then each line is a whole row."""
-    rows = [
-        Row(number, line.rstrip("\r\n").split("\t"))
+def _tsv_rows(lines: list[str], name: Path | str, skipped: int) -> list[Row]:
+    """Much TSV has no quoting, so that a quote in it opens nothing and each line is a row."""
+    plain = [
+        Row(number, list(map(_unwrapped, line.rstrip("\r\n").split("\t"))))
         for number, line in enumerate(lines, skipped + 1)
         if line.strip('\t\r\n "')
     ]
-    if len({len(row.cells) for row in rows}) > 1:
-        return []
-    return [Row(line, list(map(_unwrapped, cells))) for line, cells in rows]
+    widths = [len(row.cells) for row in plain]
+    if len(set(widths)) == 1:
+        return plain
+    may_be_plain = 1 < min(widths) <= max(widths) == widths[0]  # editors drop tabs at a line's end
+    try:
+        quoted = list(_rows(lines, name, "\t", skipped))
+    except NsqaError:
+        if may_be_plain:
+            return plain
+        raise
+    swallows_rows = any("\t" in cell and "\n" in cell for row in quoted for cell in row.cells)
+    return plain if may_be_plain and swallows_rows else quoted
 
 
 def _unwrapped(cell: str) -> str:

@@ -4,56 +4,82 @@ import csv
 import io
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from nsqa.errors import NsqaError
 from nsqa.files import read_text
 from nsqa.pipelines.asking.records import SurveyRow
 from nsqa.pipelines.workspace.storage import replacing
-from nsqa.tables import FORMULA, SEPARATORS, column_key, read_table
+from nsqa.tables import FORMULA, SEPARATORS, Table, column_key, read_table
 
-# "question", "Research questions", "question_text"; a question itself is longer or has its mark.
-_QUESTION_COLUMN = re.compile(r"([^\W_]+[ _-]?)?questions?([ _-]?text)?:?|query", re.I)
+# "question", "Main research questions", "question_text"; a question itself has its mark.
+_QUESTION_COLUMN = re.compile(r"([^\W_]+[ _-]){0,2}[^\W_]*questions?([ _-]?text)?:?|query", re.I)
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*+)"')
+# A separator as programs write it: with no space after it, and not inside a number.
+_BETWEEN_CELLS = re.compile(rf"[{SEPARATORS}](?!\d{{3}}\b)(?=\S)")
+_COMMENT = re.compile(r"#(?! of )")
 
 
 def read_question_list(path: Path) -> list[str]:
     """The distinct questions of a file: one a line, or a table with a column of questions."""
-    text = read_text(path)
-    table = read_table(text, path, lambda cells: len(cells) > 1 and bool(_question_columns(cells)))
-    if table and not any("?" in line for line in table.title):
-        named = _question_columns(table.rows[0].cells)
-        if (at := table.column(["question"] if len(named) > 1 else named)) is None:
-            raise NsqaError(f"{path} has several columns of questions. Name one `question`.")
-        listed = [cells[at] for _, cells in table.body() if at < len(cells)]
-    else:
-        listed = _lines(text, path)
+    if re.match(r'\s*(\[\s*["{]|\{\s*")', text := read_text(path)):
+        raise NsqaError(f"{path} is JSON. Write one question on each line, or save it as CSV.")
+    table = read_table(text, path, _is_header)
+    is_table = table and not any("?" in line for line in table.title)
+    listed = _column(table) if table and is_table else _lines(text, path)
     questions = [question.strip() for question in listed if any(map(str.isalnum, question))]
-    if not (questions := [question for question in questions if not question.startswith("#")]):
+    if not (questions := [question for question in questions if not _COMMENT.match(question)]):
         raise NsqaError(f"{path} has no questions. Write one on each line.")
     return list(dict.fromkeys(questions))
+
+
+def _is_header(cells: list[str]) -> bool:
+    return len(cells) > 1 and "?" not in "".join(cells) and bool(_question_columns(cells))
 
 
 def _question_columns(cells: list[str]) -> list[str]:
     return [column_key(cell) for cell in cells if _QUESTION_COLUMN.fullmatch(cell.strip())]
 
 
+def _column(table: Table) -> Iterator[str]:
+    named = _question_columns(table.rows[0].cells)
+    if (at := table.column(["question"] if len(named) > 1 else named)) is None:
+        raise NsqaError(f"{table.name} has several columns of questions. Name one `question`.")
+    for line, cells in table.body():
+        is_short = len(cells) < len(table.rows[0].cells)
+        if at >= len(cells) or (is_short and "?" not in cells[at]) or _is_cut(*cells[at : at + 2]):
+            raise NsqaError(
+                f"{table.name}, line {line} does not fit the header. Give it a cell for each "
+                "column, and put double quotes around a question that contains the separator."
+            )
+        yield cells[at]
+
+
+def _is_cut(question: str, following: str = "") -> bool:
+    return "?" not in question and following[:1].islower() and following.endswith("?")
+
+
 def _lines(text: str, path: Path) -> list[str]:
     """The lines as typed, below any header. A spreadsheet's quotes around a whole line go."""
-    lines = [line.strip().rstrip(SEPARATORS) for line in text.splitlines()]
-    cells = [
-        quoted[1].replace('""', '"') if (quoted := _QUOTED_CELL.fullmatch(line)) else line
-        for line in lines
-    ]
-    for number, line in enumerate(cells):
-        if _question_columns([line]) and not any("?" in title for title in cells[:number]):
-            return cells[number + 1 :]
-        if re.search(rf'^\d+[{SEPARATORS}]\S|\?"?[{SEPARATORS}]\S|\S\t+\S.*\t', line):
-            raise NsqaError(
-                f"{path}, line {number + 1} has several cells, and no column is named `question`. "
-                "Add a header, or write one question on each line."
-            )
-    return cells
+    lines = [line for raw in text.splitlines() if (line := raw.strip().rstrip(SEPARATORS))]
+    bare = [line for line in lines if not _QUOTED_CELL.fullmatch(line) and not _COMMENT.match(line)]
+    if (
+        bare
+        and all(map(_BETWEEN_CELLS.search, bare))
+        and (bare[1:] or re.match(r"\d|.*\?.", bare[0]))
+    ):
+        raise NsqaError(
+            f"{path} has several cells in a row, and no column is named `question`. "
+            "Add a header, or write one question on each line."
+        )
+    lines = [q[1].replace('""', '"') if (q := _QUOTED_CELL.fullmatch(s)) else s for s in lines]
+    first = next((number for number, line in enumerate(lines) if "?" in line), 1)
+    # A header stands first, or just above the first line that is plainly a question.
+    for start in (first, 1):
+        if start and _question_columns(lines[start - 1 : start]):
+            return lines[start:]
+    return lines
 
 
 def as_csv(rows: list[SurveyRow]) -> str:

@@ -1,8 +1,8 @@
 """Importing a file of questions into a workspace."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -15,12 +15,14 @@ from nsqa.pipelines.datasets.qasper import is_qasper, read_qasper
 from nsqa.pipelines.datasets.questions import (
     LONGEST_QUESTION,
     NOT_FOUND,
+    PAIR,
     Unusable,
     text_key,
     with_distinct_ids,
 )
-from nsqa.pipelines.datasets.split_names import Entries, by_split, split_in_name
+from nsqa.pipelines.datasets.split_names import Entries, by_split, divided, split_in_name
 from nsqa.pipelines.datasets.store import IdsByReason, Split, StoredQuestion, write_split
+from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.workspace.manifests import SplitManifest
 from nsqa.pipelines.workspace.paths import TRAIN, Workspace
 from nsqa.pipelines.workspace.storage import hash64, locked, replacing
@@ -35,8 +37,14 @@ def add_dataset(
     path: Path,
     split: str | None = None,
     negatives: int | None = None,
+    divide: str | None = None,
+    **columns: str | None,
 ) -> dict[str, SplitManifest]:
-    """Import a file as one split or, if it holds several, as those; describe each."""
+    """Import a file as one split or, if it holds several, as those; describe each.
+
+    `divide` gives the shares of train, dev and test. `columns` names those of the `context`,
+    the `question` and the `answers`.
+    """
     splits: dict[str, Entries]
     if is_archive := scholarlyread.is_archive(path):
         splits = {**scholarlyread.read_archive(path)}
@@ -50,7 +58,10 @@ def add_dataset(
             for file, papers in files.items()
         }
     else:
-        splits = by_split(read_questions(path), path, split)
+        entries = read_questions(path, {name: named for name, named in columns.items() if named})
+        splits = divided(entries, divide) if divide else by_split(entries, path, split)
+    if divide and (split or is_archive or is_qasper(path)):
+        raise NsqaError("--divide is for a file of questions without splits. Leave out --split.")
     if is_archive and split:
         raise NsqaError(f"{path} has its own splits. Leave out --split.")
     if negatives:
@@ -65,7 +76,24 @@ def add_dataset(
                 raise NsqaError(
                     f"{name} already has a {taken} split, from {source}. {how} another name."
                 )
-        return store_splits(workspace, name, splits, path)
+        stored = store_splits(workspace, name, splits, path)
+    _warn_of_shared_contexts(workspace, name, stored)
+    return stored
+
+
+def _warn_of_shared_contexts(workspace: Workspace, name: str, new: Collection[str]) -> None:
+    contexts = {}
+    for split in workspace.splits(name):
+        with suppress(NsqaError):  # a split that only has shards here, or is damaged
+            groups = Split(workspace, name, split).groups(["context_key"])
+            contexts[split] = {key for group in groups for key in group[0].to_pylist()}
+    for split in sorted(contexts.keys() - {TRAIN}):
+        shared = contexts[split] & contexts.get(TRAIN, set())
+        if shared and (split in new or TRAIN in new):
+            notice(
+                f"{len(shared):,} of the {len(contexts[split]):,} contexts of {name}/{split} are "
+                "also in its train split, which flatters scores. --divide keeps contexts apart."
+            )
 
 
 def store_splits(
@@ -99,7 +127,9 @@ def _checked(
             continue
         answers = [locate(answer, context, question) for answer in given]
         for remark, holds in {
-            "unanswerable": not answers,
+            "unanswerable": not answers and entry.kind != PAIR,
+            "no field for answers, so matched but neither trained on nor scored": entry.kind
+            == PAIR,
             "answer not in the context, so scored but not trained on": bool(answers)
             and all(answer.start == NOT_FOUND for answer in answers),
             "offset repaired": any(
@@ -117,4 +147,5 @@ def _checked(
             answers=[{"text": answer.text, "start": answer.start} for answer in answers],
             kind=entry.kind,
             paper=entry.paper,
+            extra=entry.extra,
         )

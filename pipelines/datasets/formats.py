@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -11,32 +11,34 @@ import pyarrow.parquet as pq
 
 from nsqa.errors import NsqaError
 from nsqa.files import decode, open_bytes, parse_json, read_lines, read_whole, too_intricate
-from nsqa.pipelines.datasets.fields import FIELDS, Fields, field, question_of
+from nsqa.pipelines.datasets.fields import FIELDS, Fields, field, has_answers, question_of
 from nsqa.pipelines.datasets.questions import Question, Unusable
 from nsqa.tables import column_key, read_table
 
 LONGEST_JSON_LINE = 128_000_000  # SQuAD's training set is one line of 30 MB
 _LAYOUTS = (
     "nsqa reads SQuAD or MRQA JSON, and JSONL, Parquet, CSV or TSV with the fields context, "
-    "question and answer (or answers)."
+    "question and answer (or answers). Name other columns with --context and --question."
 )
 # Also after a byte order mark, and with the zeros of UTF-16.
 _JSON_OPENING = re.compile(rb"[\xef\xbb\xbf\xff\xfe\s\0]*(\{|\[[\s\0]*[{\[\]])")
 
 
-def read_questions(path: Path) -> Iterator[Question | Unusable]:
-    """The questions of a file in any of the layouts."""
-    number = 0
+def read_questions(path: Path, columns: Mapping[str, str] = {}) -> Iterator[Question | Unusable]:
+    """The questions of a file in any of the layouts. `columns` says what it calls some fields."""
+    number, is_pair = 0, False
+    renamed = {column_key(column): FIELDS[name][0] for name, column in columns.items()}
     try:
-        for number, fields in enumerate(_flattened(_values(path), {}), 1):
-            yield question_of(fields, str(number))
+        for number, fields in enumerate(_flattened(_values(path, renamed), {}, renamed), 1):
+            is_pair = (is_pair or number == 1) and not has_answers(fields)
+            yield question_of(fields, str(number), is_pair)
     except RecursionError:
         raise too_intricate(path) from None
     if not number:
         raise NsqaError(f"{path} has no questions. {_LAYOUTS}")
 
 
-def _values(path: Path) -> Iterator[Any]:
+def _values(path: Path, renamed: Mapping[str, str]) -> Iterator[Any]:
     with open_bytes(path) as file:
         head = file.peek(1024)[:1024]
         if head.startswith(b"PAR1"):
@@ -44,7 +46,7 @@ def _values(path: Path) -> Iterator[Any]:
         elif _JSON_OPENING.match(head):
             yield from _json_values(file, path, is_wide=b"\0" in head)
         else:
-            yield from _table_rows(decode(read_whole(file, path), path), path)
+            yield from _table_rows(decode(read_whole(file, path), path), path, renamed)
 
 
 def _parquet_rows(content: bytes, path: Path) -> Iterator[Fields]:
@@ -72,29 +74,43 @@ def _json_values(file: IO[bytes], path: Path, is_wide: bool) -> Iterator[Any]:
     yield from (parse_json(line, path, number) for number, line in filled)
 
 
-def _table_rows(text: str, path: Path) -> Iterator[Fields]:
+def _table_rows(text: str, path: Path, renamed: Mapping[str, str]) -> Iterator[Fields]:
     def is_header(cells: list[str]) -> bool:
-        named = {column_key(cell): cell for cell in cells}
-        return all(field(named, name) for name in ("context", "question", "answers"))
+        named = _named(((cell, cell) for cell in cells), renamed)
+        return bool(field(named, "context") and field(named, "question"))
 
     if table := read_table(text, path, is_header):
-        columns = {
-            names[0]: at for names in FIELDS.values() if (at := table.column(names)) is not None
-        }
+        for names in FIELDS.values():
+            table.column(names)  # refuses a repeated one
+        header, answers = table.rows[0].cells, table.column(FIELDS["answers"]) or 0
         for _, cells in table.body():
-            yield {name: cells[at] for name, at in columns.items() if at < len(cells)}
+            # A row that ends before its answer is unreadable, not a pair without one.
+            lacking = {"answers": {}} if answers >= len(cells) else {}
+            yield dict(zip(header, cells, strict=False)) | lacking
 
 
-def _flattened(values: Iterable[Any], outer: Fields) -> Iterator[Fields]:
+def _named(pairs: Iterable[tuple[Any, Any]], renamed: Mapping[str, str]) -> Fields:
+    """Values by their names' keys. Of two with one key, an empty one gives way."""
+    fields: Fields = {}
+    for name, value in sorted(pairs, key=lambda pair: column_key(pair[0]) in renamed):
+        key = renamed.get(column_key(name), column_key(name))
+        if value not in ("", None) or key not in fields:
+            fields[key] = value
+    return fields
+
+
+def _flattened(
+    values: Iterable[Any], outer: Fields, renamed: Mapping[str, str]
+) -> Iterator[Fields]:
     """The fields of each question, with the context of the paragraph that holds it."""
     for value in values:
         if isinstance(value, list):
-            yield from _flattened(value, outer)
+            yield from _flattened(value, outer, renamed)
         elif isinstance(value, dict):
-            fields = outer | {column_key(name): item for name, item in value.items()}
+            fields = outer | _named(value.items(), renamed)
             inner = [fields[name] for name in ("data", "paragraphs", "qas") if name in fields]
             if field(fields, "question") is not None or not (inner or "header" in fields):
                 yield fields
             else:  # a container, or MRQA's first line
                 shared = {name: field(fields, name) for name in ("context", "split")}
-                yield from _flattened(inner, shared)
+                yield from _flattened(inner, shared | {"title": fields.get("title")}, renamed)

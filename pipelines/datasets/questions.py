@@ -8,6 +8,7 @@ from typing import NamedTuple
 from nsqa.pipelines.workspace.storage import hash64
 
 NOT_FOUND = -1
+PAIR = "pair"  # the kind of two texts that come with no answers, such as evidence and a claim
 LONGEST_QUESTION = 2_000
 _WORD = re.compile(r"\w+")
 
@@ -29,6 +30,7 @@ class Question(NamedTuple):
     split: str = ""
     kind: str = "span"  # or list, yes or no: what the answers are, as in a reader's `Example`
     paper: str = ""  # the paper that the context is a passage of
+    extra: str = ""  # the row's other fields, as a JSON object
 
 
 class Unusable(NamedTuple):

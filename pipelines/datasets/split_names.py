@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from nsqa.errors import NsqaError
-from nsqa.pipelines.datasets.questions import Question, Unusable
+from nsqa.pipelines.datasets.questions import Question, Unusable, text_key
 from nsqa.pipelines.workspace.paths import DEV, TRAIN
 
 _USUAL = {
@@ -30,15 +30,37 @@ def by_split(
         return {split or split_in_name(path.name): _unnamed(chain([first], entries), path)}
     named: dict[str, list[Question | Unusable]] = defaultdict(list)
     for entry in chain([first], entries):
-        named[_usual_name(entry.split) or entry.split.lower()].append(entry)
+        named[usual_name(entry.split) or entry.split.lower()].append(entry)
     if split and split in named:
         others = chain.from_iterable(rows for name, rows in named.items() if name != split)
         return {split: [*named[split], *(Unusable(e.id, "of another split") for e in others)]}
-    if split and len(named.keys() & _USUAL) < 2:
+    if split and (len(named) == 1 or named.keys().isdisjoint(_USUAL)):
         return {split: list(chain.from_iterable(named.values()))}
     if split or "" in named or len(named) > MOST_SPLITS:
         raise _unclear(path, named)
     return {**named}
+
+
+def divided(entries: Entries, shares: str) -> dict[str, Entries]:
+    """Train, dev and test in shares such as 80,10,10, with each context's questions in one."""
+    parts = re.split(r"[,/:]", shares.replace("%", "").replace(" ", ""))
+    if not (len(parts) in (2, 3) and all(re.fullmatch(r"\d{0,9}\.?\d{1,9}", p) for p in parts)):
+        raise NsqaError("--divide takes the shares of train, dev and test, such as 80,10,10.")
+    wanted = {name: float(part) for name, part in zip(_USUAL, parts, strict=False) if float(part)}
+    contexts: dict[int, list[Question | Unusable]] = defaultdict(list)
+    splits: dict[str, list[Question | Unusable]] = {name: [] for name in wanted}
+    unusable = []
+    for entry in entries:
+        if isinstance(entry, Question):
+            contexts[text_key(entry.context)].append(entry)
+        else:
+            unusable.append(entry)
+    if not 0 < len(wanted) <= len(contexts):
+        raise NsqaError(f"{len(contexts)} contexts cannot be divided in the shares {shares}.")
+    for key in sorted(contexts):  # by hash, so at random but the same each time
+        splits[min(wanted, key=lambda name: len(splits[name]) / wanted[name])] += contexts[key]
+    splits[next(iter(splits))] += unusable
+    return {**splits}
 
 
 def _unnamed(entries: Entries, path: Path) -> Entries:
@@ -56,7 +78,8 @@ def _unclear(path: Path, names: Iterable[str]) -> NsqaError:
     )
 
 
-def _usual_name(word: str) -> str | None:
+def usual_name(word: str) -> str | None:
+    """Train, dev or test, if the word is a name for one."""
     ending = r"[ _-]?(set|data|dataset|split|file|question|qa)?s?"
     fitting = (
         name for name, forms in _USUAL.items() if re.fullmatch(f"({forms}){ending}", word.lower())
@@ -66,7 +89,7 @@ def _usual_name(word: str) -> str | None:
 
 def split_in_name(file: str) -> str:
     """The split that a file's name says, or else train."""
-    names = sorted(set(filter(None, map(_usual_name, _NAME_PARTS.findall(file)))))
+    names = sorted(set(filter(None, map(usual_name, _NAME_PARTS.findall(file)))))
     if len(names) > 1:
         raise NsqaError(f"The name {file} says {' and '.join(names)}. Choose with --split.")
     return names[0] if names else TRAIN

@@ -26,7 +26,7 @@ TEXTS = {
     "question": pa.string(),
 }
 # And end with these. Version 1 lacks them, and is read as if it had these values.
-LABELS = {"kind": "span", "paper": ""}
+LABELS = {"kind": "span", "paper": "", "extra": ""}
 SCHEMA = pa.schema(
     TEXTS
     | {"answers": pa.list_(pa.struct({"text": pa.string(), "start": pa.int32()}))}
@@ -54,6 +54,7 @@ class StoredQuestion(TypedDict):
     answers: list[StoredAnswer]
     kind: str
     paper: str
+    extra: str
 
 
 class Split:

@@ -20,6 +20,7 @@ LONGEST_LINE = 100_000  # room for thousands of dimensions
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 # word2vec's counts of words and dimensions, and then a word with bytes that are no digits.
 _BINARY_OPENING = re.compile(rb"([1-9]\d{0,8}) ([1-9]\d{0,3}) ?\n(?=[^ \n]+ (?![-+.\deE ]{3}))")
+_SPACES = re.compile(" +")
 _FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
 
 
@@ -73,7 +74,7 @@ def _lines(file: IO[bytes], path: Path) -> Iterator[tuple[int, str]]:
             if len(line) == LONGEST_LINE:
                 raise _no_vectors(path)
             if line := line.rstrip(" \t\r\n").replace("\t", " "):
-                yield number, line
+                yield number, _SPACES.sub(" ", line) if "  " in line else line
     except UnicodeDecodeError:
         raise _no_vectors(path) from None
 
@@ -86,15 +87,18 @@ def _no_vectors(path: Path) -> NsqaError:
 
 
 def _text_blocks(lines: Iterator[tuple[int, str]], path: Path) -> Iterator[Block]:
-    head = list(islice(lines, 100))
+    head, promised = list(islice(lines, 100)), 0
     if head and re.fullmatch(r"\d+ +\d+", head[0][1]):  # word2vec's header
-        del head[0]
+        promised = int(head.pop(0)[1].split()[0])
     # A token may hold spaces and numbers, so the size is what most lines end in.
     sizes = [_count_numbers(line) for _, line in head]
     if not (size := max(sorted(set(sizes)), key=sizes.count, default=0)):
         raise _no_vectors(path)
     for block in batched(chain(head, lines), LINES_AT_ONCE):
         yield _parse(list(block), size, path)
+        promised -= len(block)
+    if promised > 0:
+        raise NsqaError(f"{path} has {promised:,} fewer words than its header says. Is it cut off?")
 
 
 def _count_numbers(line: str) -> int:

@@ -115,7 +115,7 @@ class Shards:
             table = file.read_row_group(group, columns, use_threads=False)
             if len(table) != self.size(number, group):
                 raise ValueError("it has other rows than the manifest lists")
-            return table.select(columns) if columns else labelled(table).select(SCHEMA.names)
+            return labelled(table).select(columns or SCHEMA.names)
 
     def question_keys(self) -> np.ndarray:
         """Each row's `question_key`, in order."""

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nsqa.errors import NsqaError
+from nsqa.pipelines.datasets.questions import PAIR
 from nsqa.pipelines.features.shards import Shards, held_out_keys
 from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.training.settings import DataSettings
@@ -68,7 +69,7 @@ def select(workspace: Workspace, settings: DataSettings) -> Selection:
     rows = np.flatnonzero(usable & ~held_out)
     if not len(rows):
         raise NsqaError(
-            "No question is left to train on: each is in a held-out split, or its answer is not in "
+            "No question is left to train on: each is in a held-out split, or has no answer in "
             "its context. See `nsqa data list`."
         )
     rows = np.random.default_rng(settings.seed).permutation(rows)
@@ -104,7 +105,7 @@ def _spread(groups: list[Group], trained_on: int) -> list[Group]:
 
 
 def _keys(group: Group) -> tuple[np.ndarray, ...]:
-    table = group.read(columns=["context_key", "question_key", "answers"])
+    table = group.read(columns=["context_key", "question_key", "answers", "kind"])
     answers = table["answers"].combine_chunks()
     is_located = answers.flatten().field("start").to_numpy() >= 0
     has_span = np.isin(group.rows, pc.list_parent_indices(answers).to_numpy()[is_located])
@@ -112,7 +113,7 @@ def _keys(group: Group) -> tuple[np.ndarray, ...]:
         table[0].to_numpy(),
         table[1].to_numpy(),
         has_span,
-        answers.value_lengths().to_numpy() == 0,
+        (answers.value_lengths().to_numpy() == 0) & (table["kind"].to_numpy() != PAIR),
     )
 
 

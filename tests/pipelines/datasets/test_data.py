@@ -134,8 +134,36 @@ def test_arrays_as_pandas_writes_them(nsqa, tmp_path):
     assert [[a["text"] for a in row["answers"]] for row in stored(nsqa)] == [["Cat", "dog"]] * 4
 
 
-def test_a_quote_in_unquoted_tsv_opens_nothing(nsqa, tmp_path):
-    rows = 'context\tquestion\tanswer\n"Go, said Al\tWho?\tAl\nA rod of 5"\tWhat?\trod\n'
+def test_further_answer_columns_and_other_names_for_the_split(nsqa, tmp_path):
+    rows = "context,question,answers,answer,answer.1,set\nCat and dog,Who?,,Cat,dog,test"
+    nsqa("data", "add", "own", written(tmp_path / "q.csv", rows))
+    assert [answer["text"] for answer in stored(nsqa, "test")[0]["answers"]] == ["Cat", "dog"]
+
+
+def test_pairs_without_answers_keep_their_other_fields(sample, tmp_path):
+    file = written(tmp_path / "q.csv", "Text,Statement,label\nA fast car.,It is quick.,true")
+    assert "--context" in sample.fails("data", "add", "own", file)
+    sample("data", "add", "own", file, "--context", "text", "--question", "statement")
+    sample("features", "make", "--dataset", "own", "--split", "train")
+    (row,) = pq.read_table(sample.workspace.features("own", "train")).to_pylist()
+    assert (row["kind"], row["extra"], row["link_context"]) == ("pair", '{"label": "true"}', [1])
+    assert "No question is left" in sample.fails("train", "--dataset", "own")
+
+
+def test_dividing_keeps_contexts_apart_and_shared_ones_are_named(nsqa):
+    result = nsqa("data", "add", "own", SAMPLE / "train.csv", "--divide", "50,25,25")
+    contexts = [{row["context"] for row in stored(nsqa, s)} for s in ("train", "dev", "test")]
+    assert list(map(len, contexts)) == [8, 4, 4] and len(set.union(*contexts)) == 16
+    assert not result.stderr
+    again = nsqa("data", "add", "own", SAMPLE / "train.csv", "--split", "late")
+    assert "8 of the 16 contexts of own/late" in again.stderr
+
+
+@pytest.mark.parametrize("note", ["", "\tnote"])
+def test_a_quote_in_unquoted_tsv_opens_nothing(nsqa, tmp_path, note):
+    rows = (
+        f'context\tquestion\tanswer{note}\n"Go, said Al\tWho?\tAl{note}\nA rod of 5"\tWhat?\trod\n'
+    )
     nsqa("data", "add", "own", written(tmp_path / "q.tsv", rows))
     assert [row["context"] for row in stored(nsqa)] == ['"Go, said Al', 'A rod of 5"']
 
@@ -263,6 +291,9 @@ def test_vectors_with_awkward_tokens(nsqa, tmp_path, header):
     assert found.tolist() == [[1, 2], [3, 4], [5, 6], [7, 8], [0, 0]]
     assert "line 3" in nsqa.fails(
         "data", "vectors", written(tmp_path / "v.txt", "a 1 2\nb 1 2\nc 1")
+    )
+    assert "fewer words" in nsqa.fails(
+        "data", "vectors", written(tmp_path / "v.txt", "5 2\na  1  2")
     )
     assert Vectors.of(nsqa.workspace).about["words"] == 4
 
