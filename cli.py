@@ -27,7 +27,7 @@ OUTPUT = click.Path(dir_okay=False, path_type=Path)
 type Command = Callable[..., Any]
 
 
-def once(flag: str, **details: Any) -> Callable[[Command], Command]:
+def once(*names: str, **details: Any) -> Callable[[Command], Command]:
     """An option that names an input. Given twice, click would silently drop the first."""
 
     def only(context: click.Context, parameter: click.Parameter, values: tuple[Any, ...]) -> Any:
@@ -35,7 +35,7 @@ def once(flag: str, **details: Any) -> Callable[[Command], Command]:
             raise click.BadParameter("it takes one value. Run the command once for each.")
         return values[0] if values else None
 
-    return option(flag, multiple=True, callback=only, **details)
+    return option(*names, multiple=True, callback=only, **details)
 
 
 home_option = option(
@@ -43,8 +43,11 @@ home_option = option(
 )
 dataset_option = once("--dataset", help="Needed when there are several.")
 run_option = once("--run", help="A trained run, by its name.")
+device_option = option("--device", type=Choice(["auto", "cpu", "cuda"]), default="auto")
 reader_option = once(
-    "--reader", metavar="MODEL", help="A folder from `retrain`, or a Hugging Face extractive model."
+    "--reader",
+    metavar="MODEL",
+    help="A folder from `export` or `retrain`, or a Hugging Face extractive model.",
 )
 
 
@@ -251,9 +254,15 @@ def features() -> None:
 
 
 @features.command("make")
-@option("--split", "splits", required=True, multiple=True, help="Repeat it for several.")
+@option(
+    "--split", "splits", required=True, multiple=True, help="Repeat it for several, or say all."
+)
 @dataset_option
-@option("--variants", type=IntRange(0, 99), help="Reworded copies of the train split [12].")
+@option(
+    "--variants",
+    type=IntRange(0, 99),
+    help="Reworded copies of the train split [as before, or 12].",
+)
 @option("--workers", type=IntRange(1), help="Processes [one for each core].")
 @option("--ray", metavar="ADDRESS", help="Run on this Ray cluster.")
 @reporting(data_reports.shards)
@@ -300,18 +309,44 @@ def setting_options(command: Command) -> Command:
 @once("--config", type=FILE, help="Settings in TOML; flags win over it.")
 @option("--run", help="Name the run. A named run never becomes the default.")
 @option("--resume", is_flag=True, help="Go on with an interrupted run.")
-@option("--device", type=Choice(["auto", "cpu", "cuda"]), default="auto")
+@once("--from", "parent", metavar="RUN", help="Begin with this run's weights and settings.")
+@option("--seeds", metavar="0,1,2", help="A run for each, and their mean and spread.")
+@device_option
 @option("--workers", type=IntRange(0), help="Loader processes [0, or 2 on CUDA].")
-@reporting(run_reports.run)
-def train(workspace: Workspace, run: str | None, **options: Any) -> Any:
+@reporting(run_reports.trained)
+def train(workspace: Workspace, run: str | None, seeds: str | None, **options: Any) -> Any:
     """Train a reader: nsqa train --rule r2 --run second
 
     Where the presets differ, a default reads [fast / paper / ask].
     """
+    from nsqa.pipelines.training.seeds import train_seeds
     from nsqa.pipelines.training.train import train
 
     changes = {name: value for name in FIELDS if (value := options.pop(name)) not in (None, ())}
+    if seeds:
+        return train_seeds(workspace, changes, run, seeds, **options)
     return train(workspace, changes, run, **options)
+
+
+@cli.command()
+@argument("names", nargs=-1, metavar="[RUN]...")
+@reporting(run_reports.runs)
+def runs(workspace: Workspace, names: tuple[str, ...]) -> Any:
+    """List runs, with their scores and the settings that differ: nsqa runs"""
+    from nsqa.pipelines.contents import compare_runs
+
+    return compare_runs(workspace, names)
+
+
+@cli.command()
+@argument("run")
+@argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@reporting(run_reports.exported)
+def export(workspace: Workspace, run: str, folder: Path) -> Any:
+    """Write a run as a folder for --reader: nsqa export run-001 my-reader"""
+    from nsqa.pipelines.readers.folders import export_run
+
+    return export_run(workspace, run, folder)
 
 
 @cli.command("eval")
@@ -321,6 +356,8 @@ def train(workspace: Workspace, run: str | None, **options: Any) -> Any:
 @option("--predictions", type=OUTPUT, help="Write the answers here, as SQuAD's scorer reads them.")
 @once("--compare", metavar="RUN", help="Also score this run, and the difference.")
 @option("--errors", is_flag=True, help="List the wrong answers by kind, with their links.")
+@once("--by", metavar="COLUMN", help="Also score each group of a column that the file had.")
+@device_option
 @reporting(run_reports.evaluation)
 def evaluate(workspace: Workspace, **options: Any) -> Any:
     """Score a run: nsqa eval --split test"""
@@ -387,6 +424,7 @@ def read(workspace: Workspace, paper: Path) -> Any:
 @option("--top", type=IntRange(1, 100), help="Answers to give [1].")
 @run_option
 @reader_option
+@device_option
 @option("--explain", is_flag=True, default=None, help="Show the links and rules behind answers.")
 @option("--heatmap", type=OUTPUT, help="Save the attention with and without rules as a picture.")
 @once("--questions", type=FILE, help="In place of QUESTION: ask each of these of each paper.")
@@ -407,6 +445,13 @@ def ask(workspace: Workspace, **options: Any) -> Any:
 @option("--token", envvar="NSQA_TOKEN", help="What callers must send; better set as NSQA_TOKEN.")
 @run_option
 @reader_option
+@device_option
+@once("--tokenizer", metavar="MODEL", help="Whose pieces /v1/relations?pieces=true links.")
+@option(
+    "--log",
+    type=click.File("a", "utf-8", lazy=False),
+    help="Add a JSON line for each request; - is output.",
+)
 @reporting(lambda result: ())
 def serve(workspace: Workspace, **options: Any) -> Any:
     """Serve relations and answers over HTTP, with a page to try them: nsqa serve --port 8000"""

@@ -61,17 +61,24 @@ def read_lines(file: IO[bytes], name: Path | str, longest: int = LONGEST_LINE) -
     """The file's lines. One that is too long is refused before the rest of it is read."""
     while line := file.readline(longest):
         if len(line) == longest:
-            raise NsqaError(f"{name} has a line of over {longest:,} bytes. Is it the right file?")
+            raise _too_long(name, longest)
         yield line
 
 
 def read_whole(file: IO[bytes], name: Path | str, longest_line: int = LONGEST_LINE) -> bytes:
     """The rest of the file, within the limits for a line and for a text."""
-    content = io.BytesIO()
-    for line in read_lines(file, name, longest_line):
-        if content.write(line) and content.tell() > LARGEST_TEXT:
+    content, line = io.BytesIO(), 0
+    while chunk := file.read(1 << 20):
+        line = len(chunk) - chunk.rfind(b"\n") + (0 if b"\n" in chunk or b"\r" in chunk else line)
+        if line > longest_line:
+            raise _too_long(name, longest_line)
+        if content.write(chunk) and content.tell() > LARGEST_TEXT:
             raise NsqaError(f"{name} holds over {LARGEST_TEXT:,} bytes. Split it.")
     return content.getvalue()
+
+
+def _too_long(name: Path | str, longest: int) -> NsqaError:
+    return NsqaError(f"{name} has a line of over {longest:,} bytes. Is it the right file?")
 
 
 def decode(content: bytes, name: Path | str) -> str:

@@ -63,17 +63,18 @@ def column_key(name: object) -> str:
 def read_table(text: str, name: Path | str, starts: Callable[[list[str]], bool]) -> Table | None:
     """The table from the first row that `starts` accepts, which also settles the separator."""
     csv.field_size_limit(2**31 - 1)
-    lines = io.StringIO(text, newline="").readlines()
-    for skipped, line in enumerate(islice(lines, TITLE_LINES)):
+    file, title = io.StringIO(text, newline=""), list[str]()
+    for skipped, line in enumerate(islice(file, TITLE_LINES)):
         for separator in SEPARATORS:
             if starts(next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])):
-                rest = lines[skipped:]
+                rest = [line, *file]
                 rows = (
                     _tsv_rows(rest, name, skipped)
                     if separator == "\t"
                     else _rows(rest, name, separator, skipped)
                 )
-                return Table(name, lines[:skipped], list(rows))
+                return Table(name, title, list(rows))
+        title.append(line)
     return None
 
 

@@ -25,7 +25,7 @@ from nsqa.pipelines.datasets.placeholders import without_placeholders
 from nsqa.pipelines.documents.library import read_library
 from nsqa.pipelines.evaluation.scores import score_answer, with_intervals
 from nsqa.pipelines.readers.choice import choose_reader
-from nsqa.pipelines.readers.shipped import OWN
+from nsqa.pipelines.readers.folders import OWN
 
 
 def rows(path):

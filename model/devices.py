@@ -2,10 +2,19 @@
 
 import torch
 
+from nsqa.errors import NsqaError
 
-def best_device() -> torch.device:
-    """A GPU if there is one."""
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+def best_device(wanted: str = "auto") -> torch.device:
+    """`cpu`, `cuda`, or for `auto` a GPU if there is one."""
+    if wanted not in ("auto", "cpu", "cuda"):
+        raise NsqaError(f"Unknown device {wanted!r}. Choose auto, cpu or cuda.")
+    has_gpu = wanted != "cpu" and torch.cuda.is_available()
+    if wanted == "cuda" and not has_gpu:
+        raise NsqaError(
+            "PyTorch finds no CUDA device. Leave out --device, or install its CUDA build."
+        )
+    return torch.device("cuda" if has_gpu else "cpu")
 
 
 def has_bfloat16(device: torch.device) -> bool:

@@ -29,6 +29,7 @@ def run_as_process(command: Callable[[], object]) -> None:
     # By default torch's threads spin while they wait, which starves one that shares its core.
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     os.environ.setdefault("KMP_BLOCKTIME", "0")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")  # NumPy's threads spin too
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a paper's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

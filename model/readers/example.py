@@ -60,6 +60,14 @@ class Example(NamedTuple):
         """The answers that count as right; none if there is no answer."""
         return gold_texts(self.kind, [answer["text"] for answer in self.answers])
 
+    @property
+    def answer_tokens(self) -> tuple[int, int]:
+        """The first answer's first and last token, or a whole list's; -1 for none."""
+        spans = [(a["first_token"], a["last_token"]) for a in self.answers if a["start"] >= 0]
+        if spans and self.kind == "list":
+            return min(spans)[0], max(last for _, last in spans)
+        return spans[0] if spans else (-1, -1)
+
     def offsets(self, first: int, last: int) -> tuple[int, int]:
         """Where a run of context tokens stands in the original text."""
         end = self.context_starts[last] + len(self.context_tokens[last])

@@ -52,6 +52,7 @@ class Reader(Protocol):
     rules: RuleLayer
     batcher: Batcher
     decoding: Decoding
+    frozen: str  # a fingerprint of the weights that it needs but does not train; empty if none
 
     def half_type(self, device: torch.device) -> torch.dtype | None:
         """The 16-bit type that it trains best in there, if any."""

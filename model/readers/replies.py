@@ -27,14 +27,39 @@ class Reply(NamedTuple):
     logit: float  # of the likeliest span; above 0, it beats "no answer here"
     chance: float  # of this span, among all spans and no answer
     presence: float  # the log odds that the context holds any answer
-    agreement: float  # its expected F1 against the reader's other likely spans
+    agreement: float = 0  # its expected F1 against the reader's other likely spans
     yes: float = 0  # the log odds of yes against no
+
+    def is_beside(self, other: "Reply") -> bool:
+        """Whether another span of its example is a further answer. A verdict stands alone."""
+        is_apart = other.items[-1][1] <= self.items[0][0] or self.items[-1][1] <= other.items[0][0]
+        return is_apart and self.kind in ("span", "list")
 
     def text(self, context: str) -> str:
         """The answer as it is shown and scored."""
         if self.kind in ("yes", "no"):
             return self.kind
         return ", ".join(context[start:end] for start, end in self.items)
+
+
+def span_reply(example: Example, span: Span, presence: float) -> Reply:
+    """The span as it stands."""
+    items = [example.offsets(span.first, span.last)]
+    return Reply("span", items, logit=span.score, chance=span.chance, presence=presence)
+
+
+def agreed_reply(
+    example: Example, spans: Sequence[Span], presence: float, inside: np.ndarray, yes: float
+) -> Reply:
+    """The span that agrees best with all: as a verdict's evidence, or cut by `inside` [C]."""
+    fits = agreements(spans)
+    span = spans[fits.argmax()]
+    reply = span_reply(example, span, presence)
+    reply = reply._replace(logit=spans[0].score, agreement=fits.max().item())
+    if is_polar(example.question):
+        return reply._replace(kind="yes" if yes >= 0 else "no", yes=yes)
+    items = items_of(example, span, inside)
+    return reply._replace(kind="list" if items[1:] else "span", items=items)
 
 
 def is_polar(question: str) -> bool:

@@ -10,7 +10,7 @@ from nsqa.model.readers.batch import Reading, on_device
 from nsqa.model.readers.example import Example
 from nsqa.model.readers.lengths import length_of
 from nsqa.model.readers.reader import Decoding, Reader
-from nsqa.model.readers.replies import Reply, agreements, is_polar, items_of
+from nsqa.model.readers.replies import Reply, agreed_reply, span_reply
 from nsqa.model.readers.spans import Span, best_spans, presence
 
 CANDIDATES = 16  # spans that are weighed by their length
@@ -52,36 +52,24 @@ def find_replies(reader: Reader, examples: Sequence[Example], count: int = 1) ->
 def _replies(
     reading: Reading, examples: Sequence[Example], decoding: Decoding, count: int
 ) -> Iterator[list[tuple[float, Reply]]]:
-    """For each example, replies with the score that ranks them."""
-    has_heads, longest = reading.inside is not None, decoding.longest_answer
+    """For each example, its best reply and up to `count` beside it, each with its ranking score."""
+    longest, has_heads = decoding.longest_answer, reading.inside is not None
     wanted = LIST_CANDIDATES if has_heads else CANDIDATES if decoding.length_shift else 1
-    likely, odds = best_spans(reading, longest, wanted), presence(reading).tolist()
-    further = best_spans(reading, longest, count, apart=True) if count > 1 else likely
+    likely, presences = best_spans(reading, longest, wanted), presence(reading).tolist()
+    apart = best_spans(reading, longest, count, apart=True) if count > 1 else [[]] * len(likely)
     for row, (example, spans) in enumerate(zip(examples, likely, strict=True)):
         if not spans:
             yield []
             continue
-        fits = agreements(spans) if has_heads else np.ones(len(spans))
         ranks = [_shifted(example, span, decoding) for span in spans]
-        best = int(np.argmax(fits if has_heads else ranks))
-        chosen = spans[best]
-        items = [example.offsets(chosen.first, chosen.last)]
-        first = Reply("span", items, spans[0].score, chosen.chance, odds[row], fits.item(best))
         if reading.inside is not None and reading.yes is not None:
-            if is_polar(example.question):
-                yes = reading.yes[row].item()
-                yield [(max(ranks), first._replace(kind="yes" if yes >= 0 else "no", yes=yes))]
-                continue
-            items = items_of(example, chosen, reading.inside[row].cpu().numpy())
-            first = first._replace(kind="list" if items[1:] else "span", items=items)
-        yield [(max(ranks), first)] + [
-            (
-                s.score,
-                Reply("span", [example.offsets(s.first, s.last)], s.score, s.chance, odds[row], 0),
-            )
-            for s in further[row][:count]
-            if count > 1 and (s.last < chosen.first or chosen.last < s.first)
-        ]
+            inside, yes = reading.inside[row].cpu().numpy(), reading.yes[row].item()
+            best = agreed_reply(example, spans, presences[row], inside, yes)
+        else:
+            best = span_reply(example, spans[int(np.argmax(ranks))], presences[row])
+            best = best._replace(logit=spans[0].score)
+        others = (span_reply(example, span, presences[row]) for span in apart[row])
+        yield [(max(ranks), best), *((one.logit, one) for one in others if best.is_beside(one))]
 
 
 def _shifted(example: Example, span: Span, decoding: Decoding) -> float:

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from nsqa.pipelines.readers.choice import DISTILBERT, TINY_ROBERTA
-from nsqa.pipelines.readers.shipped import reader_folder
+from nsqa.pipelines.readers.folders import reader_folder
 from nsqa.pipelines.workspace.manifests import Manifest, read_manifest
 
 FILE = "calibration.json"
@@ -56,7 +56,7 @@ _OTHERS = _fitted(0.039, bias=-11.23, chance=3.08, cover=4.93, search=4.78)
 
 def calibration_of(reader: str) -> Calibration:
     """The calibration that came with a reader, or that was fitted for a model of its name."""
-    if folder := reader_folder(reader):
+    if (folder := reader_folder(reader)) and (folder / FILE).exists():
         return read_manifest(Calibration, folder / FILE, "Copy the reader's folder again.")
     # The hub also knows some models without their publisher's name.
     found = (fit for model, fit in _FITTED.items() if reader in (model, model.partition("/")[2]))

@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nsqa.kg.links import Link
 from nsqa.kg.relations import CODES
-from nsqa.kg.text.terms import Text
-from nsqa.model.readers.example import Example, Links
+from nsqa.model.readers.example import Example
 from nsqa.model.readers.reader import Reader
 from nsqa.model.readers.replies import Reply
 from nsqa.model.readers.search import find_replies
@@ -17,6 +15,7 @@ from nsqa.pipelines.asking.calibration import Signals
 from nsqa.pipelines.asking.paper_index import PaperIndex, Ranking
 from nsqa.pipelines.asking.search import asked_words
 from nsqa.pipelines.datasets.questions import words
+from nsqa.pipelines.features.live import example_of
 
 
 class Pick(NamedTuple):
@@ -68,24 +67,6 @@ def read_passages(reader: Reader, picks: Sequence[Pick], count: int = 1) -> list
         )
         for reply in replies
     ]
-
-
-def example_of(context: Text, question: Text, links: list[Link]) -> Example:
-    """Two matched texts as a reader takes them."""
-    rows, columns, codes, weights = np.array(links).reshape(-1, len(Link._fields)).T
-    return Example(
-        id="",
-        context_key=0,
-        question_key=0,
-        context=context.text,
-        question=question.text,
-        context_tokens=np.array(context.tokens, object),
-        context_starts=np.array(context.starts),
-        question_tokens=np.array(question.tokens, object),
-        question_starts=np.array(question.starts),
-        answers=[],
-        links=Links(rows.astype(int), columns.astype(int), codes.astype(int), weights.astype("f")),
-    )
 
 
 def _signals(pick: Pick, example: Example, reply: Reply) -> Signals:

@@ -22,6 +22,7 @@ def ask(
     heatmap: Path | None = None,
     run: str | None = None,
     reader: str | None = None,
+    device: str = "auto",
     **options: Any,
 ) -> list[Answer] | list[SurveyRow]:
     """`words` are the question, unless a file has the questions, and then the papers."""
@@ -36,12 +37,18 @@ def ask(
         raise NsqaError("--top, --explain and --heatmap are for one question, not --questions.")
     if output and (not questions or output.suffix.lower() not in (".csv", ".jsonl")):
         raise NsqaError("--output takes the table of --questions. End its name in .csv or .jsonl.")
+    if (
+        output
+        and output.exists()
+        and any(output.samefile(p) for p in (questions, *paths) if p and p != "-")
+    ):
+        raise NsqaError(f"--output would overwrite the input {output}. Name another file.")
     listed = read_question_list(questions) if questions else []
 
     from nsqa.pipelines.asking.heatmap import draw_attention
     from nsqa.pipelines.asking.papers import Papers
 
-    papers = Papers(*paths, home=workspace, run=run, reader=reader)
+    papers = Papers(*paths, home=workspace, run=run, reader=reader, device=device)
     if questions:
         rows = papers.survey(listed, **options)
         if output:

@@ -9,6 +9,7 @@ from nsqa.pipelines.asking.records import SurveyRow
 from nsqa.pipelines.asking.survey import survey
 from nsqa.pipelines.documents.library import read_library
 from nsqa.pipelines.readers.choice import choose_reader
+from nsqa.pipelines.readers.folders import OWN, graph_home
 from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.workspace.paths import Workspace
 
@@ -22,13 +23,15 @@ class Papers(Answerer):
         home: Workspace | Path | str | None = None,
         run: str | None = None,
         reader: str | None = None,
+        device: str = "auto",
     ) -> None:
         workspace = home if isinstance(home, Workspace) else Workspace(home)
         self.library = read_library(map(Path, paths), workspace.cache)
         self.skipped = self.library.skipped
-        chosen = choose_reader(workspace, run, reader)
+        chosen = choose_reader(workspace, run, reader, device)
+        workspace = graph_home(workspace, reader)
         has_graph = workspace.graph_file.exists()
-        if chosen.rules.rules and not has_graph:
+        if chosen.rules.rules and not has_graph and chosen.name != OWN:
             notice("There is no graph, so only equal words are linked. Run `nsqa kg build`.")
         super().__init__(
             self.library.papers, workspace.matcher() if has_graph else Matcher(), chosen

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from nsqa.kg.text.terms import Text
-from nsqa.pipelines.readers.shipped import SHIPPED, reader_folder
+from nsqa.pipelines.readers.folders import SHIPPED, reader_folder
 from nsqa.pipelines.readers.tensors import read_tensors, write_tensors
 
 FILE = "ranker.safetensors"
@@ -70,7 +70,8 @@ class Ranker(NamedTuple):
         return np.asarray(self.searches @ searches + fits)
 
 
-@cache
+@lru_cache(maxsize=1)
 def ranker_of(reader: str) -> Ranker:
     """The ranker that came with a reader, or else nsqa's own."""
-    return Ranker.load(reader_folder(reader) or SHIPPED)
+    folder = reader_folder(reader)
+    return Ranker.load(folder if folder and (folder / FILE).exists() else SHIPPED)

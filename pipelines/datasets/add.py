@@ -46,6 +46,8 @@ def add_dataset(
     the `question` and the `answers`.
     """
     splits: dict[str, Entries]
+    if split and split.lower() in (TRAIN, "dev", "test"):  # some file systems ignore case
+        split = split.lower()
     if is_archive := scholarlyread.is_archive(path):
         splits = {**scholarlyread.read_archive(path)}
     elif is_qasper(path):

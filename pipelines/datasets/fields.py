@@ -83,7 +83,8 @@ def question_of(fields: Fields, fallback_id: str, is_pair: bool = False) -> Ques
     answers = [Answer(_valid(text), start) for text, start in answers if text.strip()]
     found = Question(name, _valid(context), _valid(question).strip(), answers, split)
     if "questionkey" in fields:  # a stored split; in a user's file these names may mean anything
-        return found._replace(**{key: _label(fields[key]) for key in LABELS if key in fields})
+        kind, paper, extra = (_label(fields.get(key, value)) for key, value in LABELS.items())
+        return found._replace(kind=kind, paper=paper, extra=extra)
     return found._replace(kind=PAIR if is_pair else found.kind, extra=_extra(fields))
 
 
@@ -128,8 +129,8 @@ def _answers(fields: Fields) -> list[Answer]:
 
 def _printed(cell: str) -> Any:
     """A list or mapping as Python or NumPy prints it, which is how pandas saves it in a cell."""
-    cell = re.sub(r"array\((\[.*?\])(,\s*dtype=[\w<']+)?\)", r"\1", cell, flags=re.S)
-    cell = re.sub(r"""np\.str_\(('.*?'|".*?")\)""", r"\1", cell)
+    cell = re.sub(r"array\((\[(?:(?!array\().)*?\])(,\s*dtype=[\w<']+)?\)", r"\1", cell, flags=re.S)
+    cell = re.sub(r"\bnp\.str_(?=\()", "", cell)
     parts, follows_value = [], False
     for token in tokenize.generate_tokens(io.StringIO(cell).readline):
         is_value = token.type in (tokenize.STRING, tokenize.NUMBER)

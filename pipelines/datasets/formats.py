@@ -16,6 +16,7 @@ from nsqa.pipelines.datasets.questions import Question, Unusable
 from nsqa.tables import column_key, read_table
 
 LONGEST_JSON_LINE = 128_000_000  # SQuAD's training set is one line of 30 MB
+HEADER_WITHIN = 1 << 20  # bytes
 _LAYOUTS = (
     "nsqa reads SQuAD or MRQA JSON, and JSONL, Parquet, CSV or TSV with the fields context, "
     "question and answer (or answers). Name other columns with --context and --question."
@@ -46,7 +47,16 @@ def _values(path: Path, renamed: Mapping[str, str]) -> Iterator[Any]:
         elif _JSON_OPENING.match(head):
             yield from _json_values(file, path, is_wide=b"\0" in head)
         else:
-            yield from _table_rows(decode(read_whole(file, path), path), path, renamed)
+            # A file whose start has no header is not read on: it may unpack to gigabytes.
+            head = file.read(HEADER_WITHIN)
+            start = head.replace(b"\0", b"").decode("ascii", "ignore").lower()
+            names = [FIELDS[name] for name in ("context", "question")]
+            if (
+                len(head) < HEADER_WITHIN
+                or renamed
+                or all(any(n[:5] in start for n in own) for own in names)
+            ):
+                yield from _table_rows(decode(head + read_whole(file, path), path), path, renamed)
 
 
 def _parquet_rows(content: bytes, path: Path) -> Iterator[Fields]:
@@ -85,7 +95,7 @@ def _table_rows(text: str, path: Path, renamed: Mapping[str, str]) -> Iterator[F
         header, answers = table.rows[0].cells, table.column(FIELDS["answers"]) or 0
         for _, cells in table.body():
             # A row that ends before its answer is unreadable, not a pair without one.
-            lacking = {"answers": {}} if answers >= len(cells) else {}
+            lacking: Fields = {"answers": {}} if answers >= len(cells) else {}
             yield dict(zip(header, cells, strict=False)) | lacking
 
 

@@ -91,7 +91,7 @@ class Split:
         try:
             with pq.ParquetFile(self.path, page_checksum_verification=True) as file:
                 yield file
-        except (pa.ArrowException, OSError, ValueError):
+        except (pa.ArrowException, OSError, ValueError, TypeError):
             raise NsqaError(f"{self.path} is damaged. {self.mend}") from None
 
 

@@ -24,7 +24,7 @@ _SPACES = re.compile(" +")
 _FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
 
 
-class Block(NamedTuple):
+class VectorBlock(NamedTuple):
     """Some words, each with its row in a part of the table."""
 
     words: list[str]
@@ -32,7 +32,7 @@ class Block(NamedTuple):
     table: np.ndarray
 
 
-def read_vectors(source: str) -> Iterator[Block]:
+def read_vectors(source: str) -> Iterator[VectorBlock]:
     """The vectors of a file, or of a spaCy pipeline given by name or folder."""
     if not (path := Path(source)).is_file():
         yield from _spacy_blocks(source)
@@ -48,7 +48,7 @@ def read_vectors(source: str) -> Iterator[Block]:
             yield from _text_blocks(_lines(file, path), path)
 
 
-def _binary_blocks(file: IO[bytes], count: int, size: int, path: Path) -> Iterator[Block]:
+def _binary_blocks(file: IO[bytes], count: int, size: int, path: Path) -> Iterator[VectorBlock]:
     """Each entry is a word, a space, 32-bit numbers and perhaps a line end."""
     entry = re.compile(rb"\n?([^ ]{1,1000}) (.{%d})" % (4 * size), re.S)
     rest = b""
@@ -61,7 +61,7 @@ def _binary_blocks(file: IO[bytes], count: int, size: int, path: Path) -> Iterat
             break
         words = [word.decode(errors="replace") for word, _ in entries]  # word2vec cuts long ones
         table = np.frombuffer(b"".join(numbers for _, numbers in entries), "<f4")
-        yield Block(words, np.arange(len(words)), table.reshape(-1, size))
+        yield VectorBlock(words, np.arange(len(words)), table.reshape(-1, size))
         rest, count = rest[end:], count - len(words)
     if count or rest.strip():
         raise NsqaError(f"{path} is binary word2vec, but cut off or damaged. Copy it again.")
@@ -86,7 +86,7 @@ def _no_vectors(path: Path) -> NsqaError:
     )
 
 
-def _text_blocks(lines: Iterator[tuple[int, str]], path: Path) -> Iterator[Block]:
+def _text_blocks(lines: Iterator[tuple[int, str]], path: Path) -> Iterator[VectorBlock]:
     head, promised = list(islice(lines, 100)), 0
     if head and re.fullmatch(r"\d+ +\d+", head[0][1]):  # word2vec's header
         promised = int(head.pop(0)[1].split()[0])
@@ -106,7 +106,7 @@ def _count_numbers(line: str) -> int:
     return next((n for n, field in enumerate(fields) if not _NUMBER.fullmatch(field)), len(fields))
 
 
-def _parse(block: list[tuple[int, str]], size: int, path: Path) -> Block:
+def _parse(block: list[tuple[int, str]], size: int, path: Path) -> VectorBlock:
     words, numbers = [], []
     for _, line in block:
         *word, rest = line.split(" ", max(line.count(" ") - size + 1, 1))
@@ -120,10 +120,10 @@ def _parse(block: list[tuple[int, str]], size: int, path: Path) -> Block:
         raise NsqaError(
             f"{path}, line {number} is not a word and {size} numbers. Is the file cut off?"
         ) from None
-    return Block(words, np.arange(len(words)), table)
+    return VectorBlock(words, np.arange(len(words)), table)
 
 
-def _spacy_blocks(source: str) -> Iterator[Block]:
+def _spacy_blocks(source: str) -> Iterator[VectorBlock]:
     """Only the pipeline's data files are read, so none of its code runs."""
     spec = find_spec(source) if source.isidentifier() and not Path(source).exists() else None
     root = Path(spec.origin).parent if spec and spec.origin else Path(source)
@@ -141,4 +141,4 @@ def _spacy_blocks(source: str) -> Iterator[Block]:
     if not (rows := vocab.vectors.key2row):
         raise NsqaError(f"{source} has no word vectors. Take a pipeline such as en_core_web_lg.")
     words = [vocab.strings[key] for key in rows]
-    yield Block(words, np.fromiter(rows.values(), np.int64), np.asarray(vocab.vectors.data))
+    yield VectorBlock(words, np.fromiter(rows.values(), np.int64), np.asarray(vocab.vectors.data))

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from nsqa.errors import NsqaError
-from nsqa.pipelines.datasets.vector_formats import Block, read_vectors
+from nsqa.pipelines.datasets.vector_formats import VectorBlock, read_vectors
 from nsqa.pipelines.datasets.vectors import CURRENT, KEYS, TABLE
 from nsqa.pipelines.terminal import progress
 from nsqa.pipelines.workspace.manifests import FORMAT, MANIFEST, VectorsManifest, write_manifest
@@ -38,7 +38,7 @@ def import_vectors(workspace: Workspace, source: str) -> VectorsManifest:
     return about
 
 
-def _write(blocks: Iterable[Block], source: str, folder: Path) -> VectorsManifest:
+def _write(blocks: Iterable[VectorBlock], source: str, folder: Path) -> VectorsManifest:
     digest, keys, count, size = hashlib.sha256(), [], 0, 0
     with (folder / TABLE).open("wb") as file, progress("Importing vectors") as advance:
         for words, rows, table in blocks:

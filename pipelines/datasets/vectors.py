@@ -40,7 +40,7 @@ class Vectors:
         root = current_folder(workspace.vectors).resolve()
         if not (name := read_json(root / CURRENT, "")) and not (root / TABLE).exists():
             return None
-        return cls(root / name)._checked()  # version 1 has its one table in the root
+        return cls(root / name).checked()  # version 1 has its one table in the root
 
     @classmethod
     def stored(cls, workspace: Workspace, wanted: VectorsManifest) -> Self:
@@ -50,13 +50,14 @@ class Vectors:
             if (folder / TABLE).exists() and (table := cls(folder)).fingerprint == wanted[
                 "fingerprint"
             ]:
-                return table._checked()
+                return table.checked()
         raise NsqaError(
             f"The run was trained with word vectors that {root} no longer has. "
             f"Run `nsqa data vectors {wanted['source']}`, or train again."
         )
 
-    def _checked(self) -> Self:
+    def checked(self) -> Self:
+        """The table, unless its content no longer gives its fingerprint."""
         digest = hashlib.sha256(self.table[1:].data)
         digest.update(self._index.data)
         if digest.hexdigest()[:16] != self.fingerprint or self.table[0].any():

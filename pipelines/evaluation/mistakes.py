@@ -21,6 +21,18 @@ class Mistake(TypedDict):
     links_at_answer: list[NamedLink]
 
 
+class Change(TypedDict):
+    """A question that exactly one of two runs answers exactly."""
+
+    id: str
+    question: str
+    answers: list[str]
+    prediction: str
+    f1: float
+    compared_prediction: str
+    compared_f1: float
+
+
 def mistake_of(prediction: Prediction) -> Mistake:
     """What went wrong with a prediction that is not an exact match."""
     example = prediction.example
@@ -49,3 +61,16 @@ def mistake_of(prediction: Prediction) -> Mistake:
         "links_at_prediction": named_links(example, sentences == chosen) if prediction.text else [],
         "links_at_answer": named_links(example, np.isin(sentences, list(right))),
     }
+
+
+def change_of(prediction: Prediction, other: Prediction) -> Change:
+    """Two runs' answers to one question."""
+    return Change(
+        id=prediction.example.id,
+        question=prediction.example.question,
+        answers=prediction.example.gold_texts,
+        prediction=prediction.text,
+        f1=prediction.scores[1],
+        compared_prediction=other.text,
+        compared_f1=other.scores[1],
+    )

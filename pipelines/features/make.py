@@ -2,9 +2,12 @@
 
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from zlib import crc32
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,9 +16,10 @@ from nsqa.errors import NsqaError
 from nsqa.kg.relations import RELATIONS, WORDS_VERSION
 from nsqa.pipelines.datasets.store import Split
 from nsqa.pipelines.datasets.vectors import Vectors
-from nsqa.pipelines.features.schema import Coverage, shard_name
-from nsqa.pipelines.features.shards import held_out_keys
-from nsqa.pipelines.features.workers import ShardInputs, make_locally, make_on_ray
+from nsqa.pipelines.features.changes import signatures, touched_terms, write_signatures
+from nsqa.pipelines.features.schema import Job, Receipt, Shard, ShardInputs, shard_name
+from nsqa.pipelines.features.shards import Shards, held_out_keys
+from nsqa.pipelines.features.workers import make_locally, make_on_ray
 from nsqa.pipelines.terminal import counted, notice, progress
 from nsqa.pipelines.workspace.manifests import FORMAT, MANIFEST, ShardsManifest, write_manifest
 from nsqa.pipelines.workspace.paths import TRAIN, Workspace
@@ -23,6 +27,14 @@ from nsqa.pipelines.workspace.storage import fingerprint, replacing, replacing_f
 
 VARIANTS = 12
 UNLINKED_SHOWN = 20
+LITTLE_WORK = 5000  # touched terms times shards
+# Without it, `datasets.load_dataset` would take the variants and receipts for data too.
+_FOR_DATASETS = """configs:
+- config_name: default
+  data_files:
+  - split: "{}"
+    path: shard-*.parquet
+"""
 
 
 def make_splits(
@@ -34,6 +46,9 @@ def make_splits(
     ray: str | None = None,
 ) -> list[ShardsManifest]:
     """Write the shards of several splits. `variants` is for the train split among them."""
+    splits = [name.strip() for listed in splits for name in listed.split(",")]
+    if "all" in splits:
+        splits = workspace.splits(dataset := _dataset(workspace, dataset, "all"))
     if variants and TRAIN not in splits:
         raise NsqaError("Only the train split has variants. Leave out --variants.")
     return [
@@ -51,12 +66,15 @@ def make_features(
     ray: str | None = None,
 ) -> ShardsManifest:
     """Write a split's shards, going on from any that an interrupted call left; describe them."""
-    variants = (VARIANTS if variants is None else variants) * (split == TRAIN)
     with workspace.graph() as graph:
         index = graph.index()
     dataset = _dataset(workspace, dataset, split)
     source = Split(workspace, dataset, split)
     source.check()
+    old = _old_shards(workspace.features(dataset, split))
+    if variants is None:
+        variants = old.about["variants"] if old else VARIANTS
+    variants *= split == TRAIN
     vectors = Vectors.of(workspace) if variants else None
     held_out = pa.array(held_out_keys(workspace, [dataset] if split == TRAIN else []))
 
@@ -71,28 +89,44 @@ def make_features(
         notice(f"Leaving out {leaked:,} questions that another split of {dataset} also has.")
         left_out["question is also in a held-out split"] = leaked
     data, chosen_with = source.about["fingerprint"], vectors.fingerprint if vectors else None
-    job = fingerprint(data, graph.fingerprint, chosen_with, WORDS_VERSION, variants, sizes)
+    recipe = (data, chosen_with, WORDS_VERSION, variants, sizes)
+    job, terms = fingerprint(graph.fingerprint, *recipe), signatures(index)
+    # If only the graph differs, most rows of the old shards still hold.
+    is_update = old and old.about["fingerprint"] == fingerprint(old.about["graph"], *recipe)
+    touched = touched_terms(index, terms, old.folder) if old and is_update else None
+    inputs = ShardInputs(index, graph.fingerprint, vectors, variants, touched)
+
+    def job_of(number: int, table: pa.Table) -> Job:
+        with suppress(NsqaError):  # a damaged shard is made anew
+            if old and touched is not None:
+                return Job(usable(table), [old.content(number, v) for v in range(variants + 1)])
+        return Job(usable(table))
 
     with replacing_folder(workspace.features(dataset, split), job) as folder:
         todo = {number for number in numbers if not _receipt(folder, number).exists()}
         if done := len(numbers) - len(todo):
             notice(f"Going on from {done} finished shards of {len(numbers)}.")
-        inputs = ShardInputs(index, vectors, variants)
-        tables = (usable(table) for n, table in enumerate(source.groups()) if n in todo)
-        workers = min(workers or (len(todo) if ray else os.process_cpu_count() or 1), len(todo))
+        jobs = (job_of(n, table) for n, table in enumerate(source.groups()) if n in todo)
+        # For a small change, starting workers would take longer than the work.
+        is_little = touched is not None and len(touched) * len(todo) < LITTLE_WORK
+        cores = 1 if is_little else os.process_cpu_count() or 1
+        workers = min(workers or (len(todo) if ray else cores), len(todo))
         shards = (
-            make_on_ray(inputs, tables, workers, ray)
-            if ray
-            else make_locally(inputs, tables, workers)
+            make_on_ray(inputs, jobs, workers, ray) if ray else make_locally(inputs, jobs, workers)
         )
         with progress(f"Matching {dataset}/{split}", len(todo)) as advance:
             for number, shard in zip(sorted(todo), shards, strict=True):
-                for variant, content in enumerate(shard.files):
-                    with replacing(folder / shard_name(number, variant)) as partial:
-                        partial.write_bytes(content)
-                write_json(_receipt(folder, number), shard.coverage)
+                _store(shard, number, folder)
                 advance(1)
-        links, unlinked = _coverage([_receipt(folder, number) for number in numbers])
+        receipts: list[Receipt] = [json.loads(_receipt(folder, n).read_bytes()) for n in numbers]
+        links, unlinked = Counter[str](), Counter[str]()
+        for receipt in receipts:
+            links.update(receipt["links"])
+            unlinked.update(receipt["unlinked"])
+        write_signatures(terms, folder)
+        (folder / ".huggingface.yaml").write_text(
+            _FOR_DATASETS.format(re.sub(r"\W", "_", split)), "utf-8"
+        )
         about = ShardsManifest(
             format=FORMAT,
             fingerprint=job,
@@ -109,7 +143,10 @@ def make_features(
             questions=sum(sizes),
             links_per_question={name: round(n / sum(sizes), 3) for name, n in links.items()},
             unlinked_words=dict(unlinked.most_common(UNLINKED_SHOWN)),
+            checksums={k: crc for receipt in receipts for k, crc in receipt["checksums"].items()},
         )
+        if touched is not None:
+            about["changed"] = sum(receipt["changed"] for receipt in receipts)
         write_manifest(folder / MANIFEST, about)
         return about
 
@@ -129,10 +166,19 @@ def _receipt(folder: Path, number: int) -> Path:
     return folder / "_coverage" / f"{number:05}.json"
 
 
-def _coverage(receipts: list[Path]) -> tuple[Counter[str], Counter[str]]:
-    links, unlinked = Counter[str](), Counter[str]()
-    for receipt in receipts:
-        coverage: Coverage = json.loads(receipt.read_bytes())
-        links.update(coverage["links"])
-        unlinked.update(coverage["unlinked"])
-    return links, unlinked
+def _old_shards(folder: Path) -> Shards | None:
+    with suppress(NsqaError):
+        return Shards(folder)
+    return None
+
+
+def _store(shard: Shard, number: int, folder: Path) -> None:
+    files = {shard_name(number, variant): content for variant, content in enumerate(shard.files)}
+    for name, content in files.items():
+        with replacing(folder / name) as partial:
+            partial.write_bytes(content)
+    checksums = {name: crc32(content) for name, content in files.items()}
+    write_json(
+        _receipt(folder, number),
+        {**shard.coverage, "checksums": checksums, "changed": shard.changed},
+    )

@@ -8,31 +8,69 @@ from random import Random
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from nsqa.kg.index import Index
 from nsqa.kg.links import Link
 from nsqa.kg.matcher import Matcher
 from nsqa.kg.relations import RELATIONS
 from nsqa.kg.reword import Reworder
 from nsqa.kg.text.terms import Text
+from nsqa.kg.text.tokens import tokenise
 from nsqa.model.readers.example import GoldAnswer
 from nsqa.pipelines.datasets.store import LABELS, TEXTS, StoredAnswer, labelled
-from nsqa.pipelines.datasets.vectors import Vectors
-from nsqa.pipelines.features.schema import LINKS, NO_TOKEN, ROW_GROUP, SCHEMA, Coverage, Shard
+from nsqa.pipelines.features.schema import (
+    LINKS,
+    NO_TOKEN,
+    SCHEMA,
+    Coverage,
+    Job,
+    Shard,
+    ShardInputs,
+    as_parquet,
+    renamed,
+)
+from nsqa.pipelines.features.touched import TouchedRows
 
 
 class ShardMaker:
     """Matches imported questions with their contexts, also in `variants` rewordings."""
 
-    def __init__(self, index: Index, vectors: Vectors | None = None, variants: int = 0) -> None:
-        self.matcher = Matcher(index)
-        self.reworder = Reworder(self.matcher, vectors)
-        self.variants = variants
+    def __init__(self, inputs: ShardInputs) -> None:
+        self.matcher = Matcher(inputs.terms)
+        self.reworder = Reworder(self.matcher, inputs.vectors)
+        self.variants, self.graph = inputs.variants, inputs.graph
+        self.touched = TouchedRows(inputs.touched_terms or ())
 
-    def make(self, questions: pa.Table) -> Shard:
+    def make(self, job: Job) -> Shard:
         """The shard of a row group of a split."""
-        analyse, questions = self.matcher.analyse, labelled(questions)
+        questions = labelled(job.questions)
+        if job.old_files:
+            return self._update(questions, job.old_files)
+        tables = self._tables(questions)
+        return Shard([as_parquet(table, self.graph) for table in tables], _coverage(tables[0]), 0)
+
+    def _update(self, questions: pa.Table, old_files: list[bytes]) -> Shard:
+        """Match again only the questions that have a touched term, in any of their wordings."""
+        opened = [pq.ParquetFile(pa.py_buffer(content)) for content in old_files]
+        rows = self.touched.among([file.read(["question"])["question"] for file in opened])
+        files, changed = [renamed(content, self.graph) for content in old_files], set[int]()
+        first = opened[0].read(["question", "link_question", "link_relation"])
+        for variant, new in enumerate(self._tables(questions.take(rows)) if len(rows) else ()):
+            columns = ["question", *LINKS]
+            before, after = opened[variant].read(columns).take(rows), new.select(columns)
+            if not before.equals(after):
+                pairs = zip(rows.tolist(), before.to_pylist(), after.to_pylist(), strict=True)
+                changed.update(row for row, was, now in pairs if was != now)
+                order = np.arange(len(questions))
+                order[rows] = len(order) + np.arange(len(rows))
+                table = pa.concat_tables([opened[variant].read().cast(SCHEMA), new]).take(order)
+                files[variant], first = as_parquet(table, self.graph), first if variant else table
+        return Shard(files, _coverage(first), len(changed))
+
+    def _tables(self, questions: pa.Table) -> list[pa.Table]:
+        """Shard rows for imported rows, in a table for each variant."""
+        analyse = self.matcher.analyse
         distinct = questions["context"].combine_chunks().dictionary_encode()
         contexts = list(map(analyse, distinct.dictionary.to_pylist()))
         owners = distinct.indices.to_pylist()
@@ -56,11 +94,10 @@ class ShardMaker:
             name: column.take(owners) for name, column in _tokens("context", contexts).items()
         }
         shared["answers"] = pa.array(answers, SCHEMA.field("answers").type)
-        tables = [
+        return [
             pa.table(shared | {"question": w} | _tokens("question", a) | _links(found), SCHEMA)
             for w, a, found in zip(wordings, asked, links, strict=True)
         ]
-        return Shard(list(map(_parquet, tables)), _coverage(asked[0], links[0]))
 
     def _link(
         self, contexts: list[Text], owners: list[int], asked: list[list[Text]], papers: list[str]
@@ -108,30 +145,12 @@ def _links(links: list[np.ndarray]) -> dict[str, pa.Array]:
     }
 
 
-def _coverage(questions: list[Text], links: list[np.ndarray]) -> Coverage:
+def _coverage(table: pa.Table) -> Coverage:
     unlinked = Counter[str]()
-    for question, found in zip(questions, links, strict=True):
-        linked = set(found[:, 1].tolist())
-        unlinked.update(
-            word.lemma
-            for at, word in enumerate(question.words)
-            if word.is_content and at not in linked
-        )
-    counts = np.bincount(np.concatenate(links)[:, 2].astype(int), minlength=len(RELATIONS))
-    return {
-        "links": dict(zip(RELATIONS, counts.tolist(), strict=True)),
-        "unlinked": unlinked,
-    }
-
-
-def _parquet(table: pa.Table) -> bytes:
-    sink = pa.BufferOutputStream()
-    pq.write_table(
-        table,
-        sink,
-        row_group_size=ROW_GROUP,
-        compression="zstd",
-        write_statistics=False,
-        write_page_checksum=True,
-    )
-    return bytes(sink.getvalue())
+    for question, linked in zip(
+        table["question"].to_pylist(), table["link_question"].to_pylist(), strict=True
+    ):
+        words = enumerate(tokenise(question).words)
+        unlinked.update(word.lemma for at, word in words if word.is_content and at not in linked)
+    counts = np.bincount(pc.list_flatten(table["link_relation"]), minlength=len(RELATIONS))
+    return {"links": dict(zip(RELATIONS, counts.tolist(), strict=True)), "unlinked": unlinked}

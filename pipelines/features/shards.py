@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import pyarrow as pa
@@ -85,17 +86,13 @@ class Shards:
             raise NsqaError(f"The shards in {self.folder} are from another graph. {self.mend}")
 
     @contextmanager
-    def _open(self, number: int, variant: int = 0) -> Iterator[pq.ParquetFile]:
-        path = self.folder / shard_name(number, variant)
+    def _explained(self, name: str) -> Iterator[None]:
         try:
-            with pq.ParquetFile(
-                path, read_dictionary=_TOKENS, page_checksum_verification=True
-            ) as file:
-                yield file
+            yield
         except (pa.ArrowException, OSError, KeyError, ValueError) as error:
             cause = str(error).strip()
             raise NsqaError(
-                f"The shard {path} is damaged or missing ({cause}). {self.mend}"
+                f"The shard {self.folder / name} is damaged or missing ({cause}). {self.mend}"
             ) from None
 
     def groups(self) -> Iterator[tuple[int, int]]:
@@ -111,16 +108,33 @@ class Shards:
         self, number: int, group: int, variant: int = 0, columns: list[str] | None = None
     ) -> pa.Table:
         """A row group, checked against its checksums."""
-        with self._open(number, variant) as file:
+        content = pa.py_buffer(self.content(number, variant))
+        with self._explained(shard_name(number, variant)):
+            file = pq.ParquetFile(content, read_dictionary=_TOKENS, page_checksum_verification=True)
             table = file.read_row_group(group, columns, use_threads=False)
             if len(table) != self.size(number, group):
                 raise ValueError("it has other rows than the manifest lists")
             return labelled(table).select(columns or SCHEMA.names)
 
-    def question_keys(self) -> np.ndarray:
-        """Each row's `question_key`, in order."""
-        tables = (self.read(*place, columns=["question_key"]) for place in self.groups())
+    def column(self, name: str) -> np.ndarray:
+        """Each row's value in a column of numbers or texts."""
+        tables = (self.read(*place, columns=[name]) for place in self.groups())
         return np.concatenate([table[0].to_numpy() for table in tables])
+
+    def content(self, number: int, variant: int = 0) -> bytes:
+        """A shard's file, checked against the manifest."""
+        name = shard_name(number, variant)
+        with self._explained(name):
+            content = (self.folder / name).read_bytes()
+            if self.about.get("checksums", {}).get(name, crc := crc32(content)) != crc:
+                raise ValueError("its checksum differs")
+        return content
+
+    def check_files(self) -> None:
+        """Refuse shards of which a file is missing or damaged."""
+        for number in {number for number, _ in self.groups()}:
+            for variant in range(self.about["variants"] + 1):
+                self.content(number, variant)
 
     def __iter__(self) -> Iterator[list[Example]]:
         """The examples, a row group at a time."""
@@ -136,5 +150,5 @@ def held_out_keys(workspace: Workspace, datasets: Iterable[str]) -> np.ndarray:
                 groups = Split(workspace, dataset, split).groups(["question_key"])
                 keys += [table[0].to_numpy() for table in groups]
             else:
-                keys.append(Shards(workspace.features(dataset, split)).question_keys())
+                keys.append(Shards(workspace.features(dataset, split)).column("question_key"))
     return np.unique(np.concatenate(keys))

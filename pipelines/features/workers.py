@@ -12,14 +12,10 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import cycle
 from multiprocessing.process import BaseProcess
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-import pyarrow as pa
+from typing import TYPE_CHECKING, Any
 
 from nsqa.errors import NsqaError
-from nsqa.kg.index import Index
-from nsqa.pipelines.datasets.vectors import Vectors
-from nsqa.pipelines.features.schema import Shard
+from nsqa.pipelines.features.schema import Job, Shard, ShardInputs
 from nsqa.pipelines.startup import GC_THRESHOLD, import_spacy_without_torch
 
 if TYPE_CHECKING:
@@ -36,30 +32,22 @@ _OFF_THE_NETWORK = {
 _maker: "ShardMaker"
 
 
-class ShardInputs(NamedTuple):
-    """What each worker needs besides the questions."""
-
-    graph: Index
-    vectors: Vectors | None
-    variants: int
-
-
 def _new_maker(inputs: ShardInputs) -> "ShardMaker":
     # Only now, so that a process which just hands out the work never waits for spaCy.
     import_spacy_without_torch()
     from nsqa.pipelines.features.rows import ShardMaker
 
-    return ShardMaker(*inputs)
+    return ShardMaker(inputs)
 
 
-def make_locally(inputs: ShardInputs, tables: Iterable[pa.Table], workers: int) -> Iterator[Shard]:
-    """Each table's shard, in order, from a `ShardMaker` in each worker."""
+def make_locally(inputs: ShardInputs, jobs: Iterable[Job], workers: int) -> Iterator[Shard]:
+    """Each job's shard, in order, from a `ShardMaker` in each worker."""
     if workers <= 1:
-        yield from map(_new_maker(inputs).make, tables)
+        yield from map(_new_maker(inputs).make, jobs)
         return
     pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(inputs,))
     try:
-        yield from _in_order(lambda table: pool.submit(_make, table), tables, 2 * workers)
+        yield from _in_order(lambda job: pool.submit(_make, job), jobs, 2 * workers)
     except BrokenProcessPool:
         raise NsqaError(
             "A worker was killed, perhaps for want of memory. Run the command again with fewer "
@@ -84,12 +72,12 @@ def _exit_with(parent: BaseProcess) -> None:
     os._exit(1)
 
 
-def _make(table: pa.Table) -> Shard:
-    return _maker.make(table)
+def _make(job: Job) -> Shard:
+    return _maker.make(job)
 
 
 def make_on_ray(
-    inputs: ShardInputs, tables: Iterable[pa.Table], workers: int, address: str
+    inputs: ShardInputs, jobs: Iterable[Job], workers: int, address: str
 ) -> Iterator[Shard]:
     """As `make_locally`, with at most one actor for each of the cluster's CPUs."""
     from unittest.mock import patch
@@ -112,10 +100,10 @@ def make_on_ray(
     try:
         workers = max(min(workers, int(ray.cluster_resources().get("CPU", 1))), 1)
         actor: Any = ray.remote(ShardMaker)
-        shared = [ray.put(argument) for argument in inputs]
+        shared = ray.put(inputs)
         options = actor.options(max_restarts=2, max_task_retries=2)
-        actors = cycle([options.remote(*shared) for _ in range(workers)])
-        yield from _in_order(lambda t: next(actors).make.remote(t).future(), tables, 2 * workers)
+        actors = cycle([options.remote(shared) for _ in range(workers)])
+        yield from _in_order(lambda t: next(actors).make.remote(t).future(), jobs, 2 * workers)
     except ray.exceptions.RayError as error:
         raise NsqaError(f"Ray failed; is nsqa installed on every node? {error}") from None
     finally:
@@ -123,12 +111,12 @@ def make_on_ray(
 
 
 def _in_order(
-    submit: Callable[[pa.Table], Future[Shard]], tables: Iterable[pa.Table], ahead: int
+    submit: Callable[[Job], Future[Shard]], jobs: Iterable[Job], ahead: int
 ) -> Iterator[Shard]:
-    """Only a few tables are under way at a time, so memory does not grow with the input."""
+    """Only a few jobs are under way at a time, so memory does not grow with the input."""
     pending: deque[Future[Shard]] = deque()
-    for table in tables:
-        pending.append(submit(table))
+    for job in jobs:
+        pending.append(submit(job))
         if len(pending) > ahead:
             yield pending.popleft().result()
     while pending:

@@ -29,6 +29,7 @@ def new_reader(
     rules: str,
     vectors: Vectors | None = None,
     shape: Path | None = None,
+    device: torch.device | None = None,
 ) -> Reader:
     """A reader to train. With `shape`, from `save_shape`, it is built without any download."""
     layer, links = RuleLayer(rules, RELATIONS, settings.rho), _link_filter(settings)
@@ -36,41 +37,61 @@ def new_reader(
         from nsqa.model.readers.transformer.reader import TransformerReader
 
         if settings.adapter:  # the frozen weights are not the run's, so they are always loaded
-            return TransformerReader(name, settings.encoder, layer, links, True, settings.adapter)
+            return TransformerReader(
+                name, settings.encoder, layer, links, True, settings.adapter, device
+            )
         return TransformerReader(name, shape or settings.encoder, layer, links, not shape)
     compact, size = settings.preset == "fast", vectors.size if vectors else 0
     network = BiDAF(layer, size, settings.hidden, settings.dropout, compact, settings.flags)
     return BiDAFReader(name, network, WordBatcher(links, vectors))
 
 
-def untrained_reader(run: Run) -> Reader:
+def untrained_reader(run: Run, device: torch.device | None = None) -> Reader:
     """A run's reader, before its weights are loaded."""
     about = run.about
     run.check()
     vectors = about["vectors"] and Vectors.stored(run.workspace, about["vectors"])
-    reader = new_reader(run.name, run.network_settings, about["rules"], vectors, run.encoder)
-    longest = about.get("longest_answer", LONGEST_ANSWER)
-    reader.decoding = Decoding(longest, about["abstains"], about["length_shift"])
+    reader = new_reader(
+        run.name, run.network_settings, about["rules"], vectors, run.encoder, device
+    )
+    check_frozen(reader, about.get("frozen"))
+    reader.decoding = decoding_of(run)
     return reader
 
 
-def trained_reader(run: Run) -> Reader:
-    """A run's reader with its best weights, on the best device."""
-    return with_weights(untrained_reader(run), run.weights)
+def check_frozen(reader: Reader, trained_on: str | None) -> None:
+    """Refuse an adapter whose encoder has changed, since it would answer wrongly."""
+    if trained_on and trained_on != reader.frozen:
+        raise NsqaError(
+            f"{reader.name} was trained on other weights than its encoder now has. "
+            "Get the earlier version of that model, or train again."
+        )
 
 
-def with_weights(reader: Reader, weights: Path) -> Reader:
-    """The reader, ready to answer with the weights in a file, on the best device."""
+def decoding_of(run: Run) -> Decoding:
+    """What a run's training data said about answers."""
+    about = run.about
+    longest = about.get("longest_answer", LONGEST_ANSWER)
+    return Decoding(longest, about["abstains"], about["length_shift"])
+
+
+def trained_reader(run: Run, device: torch.device | None = None) -> Reader:
+    """A run's reader with its best weights."""
+    return with_weights(untrained_reader(run, device), run.weights, device or best_device())
+
+
+def with_weights(reader: Reader, weights: Path, device: torch.device) -> Reader:
+    """The reader, ready to answer with the weights in a file."""
     try:
         load_weights(reader.network, read_tensors(weights)[0])
     except RuntimeError:
         raise NsqaError(f"{weights} does not fit its reader's settings. Copy it again.") from None
     reader.freeze()
-    reader.network.to(best_device())
+    reader.network.to(device)
     return reader
 
 
-def pretrained_reader(model: str) -> Reader:
+def pretrained_reader(model: str, device: torch.device | None = None) -> Reader:
     """Someone else's extractive model, by its name on the hub or its folder."""
     from nsqa.model.readers.transformer.reader import TransformerReader
 
@@ -82,7 +103,7 @@ def pretrained_reader(model: str) -> Reader:
             f"`nsqa train --encoder {model}`."
         )
     reader.decoding = Decoding(LONGEST_UNKNOWN_ANSWER)
-    device = best_device()
+    device = device or best_device()
     reader.network.to(device, torch.bfloat16 if has_bfloat16(device) else None)
     return reader
 

@@ -41,6 +41,8 @@ def shards(result: ShardsManifest | list[ShardsManifest]) -> Lines:
     for about in result if isinstance(result, list) else [result]:
         variants = f", each in {about['variants']} variants too" if about["variants"] else ""
         yield f"{about['dataset']}/{about['split']}: {about['questions']:,} questions{variants}"
+        if "changed" in about:
+            yield f"Brought up to date with the graph: {about['changed']:,} questions changed"
         if about["left_out"]:
             yield f"Left out: {counted(about['left_out'])}"
         links = about["links_per_question"].items()
@@ -54,6 +56,8 @@ def contents(result: "Contents") -> Lines:
     size = about and "{edges:,} edges between {terms:,} terms ({fingerprint})".format_map(about)
     yield f"Workspace: {result['home']}"
     yield f"Graph: {size or 'none'}"
+    for file in result["edited"]:
+        yield f"  {file} was edited after the graph read it. Run `nsqa kg add` on it."
     yield f"Vectors: {next(vectors(result['vectors'])) if result['vectors'] else 'none'}"
     yield "Data:" if result["splits"] else "Data: none"
     yield from table(

@@ -14,8 +14,8 @@ from nsqa.pipelines.datasets.paper_rows import paper_rows
 from nsqa.pipelines.datasets.qasper import AnnotatedPaper, is_qasper, read_qasper
 from nsqa.pipelines.datasets.questions import Question
 from nsqa.pipelines.features.make import make_features
+from nsqa.pipelines.readers.folders import save_reader
 from nsqa.pipelines.readers.loading import trained_reader
-from nsqa.pipelines.readers.shipped import save_adapter
 from nsqa.pipelines.reproduction.calibrating import fit_calibration, run_trials
 from nsqa.pipelines.reproduction.ranking import fit_ranker
 from nsqa.pipelines.terminal import notice
@@ -63,7 +63,7 @@ def retrain(
     trials = run_trials(trained_reader(run), ranker, matcher, papers[DEV], off_topic)
     ranker.save(folder)
     write_manifest(folder / calibration.FILE, fit_calibration(trials))
-    save_adapter(run, folder)
+    save_reader(run, folder)
     return Retrained(folder=str(folder), run=run.summary())
 
 

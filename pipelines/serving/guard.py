@@ -56,7 +56,8 @@ class Guard:
         if self.token:
             given = headers.get("authorization", "").encode("latin-1")
             # The page holds no data, and must load so that it can ask for the token.
-            if "/v1/" not in path or hmac.compare_digest(given, f"Bearer {self.token}".encode()):
+            is_page = "/v1/" not in path and not path.startswith("/metrics")
+            if is_page or hmac.compare_digest(given, f"Bearer {self.token}".encode()):
                 return None
             wanted = {"WWW-Authenticate": "Bearer"}
             return HTTPException(401, "Send the header `Authorization: Bearer TOKEN`.", wanted)

@@ -1,11 +1,21 @@
 """The service's requests and replies, and their limits."""
 
-from typing import Annotated, Self, TypedDict
+from collections.abc import Sequence
+from typing import Annotated, Any, Self, TypedDict, cast
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Discriminator,
+    Field,
+    SkipValidation,
+    Tag,
+    model_validator,
+)
 
 from nsqa.kg.links import Relations
 from nsqa.pipelines.datasets.questions import LONGEST_QUESTION
+from nsqa.pipelines.features.live import PieceWindow
 
 LONGEST_CONTEXT = 100_000
 LONGEST_PAPER = 2_000_000
@@ -27,16 +37,19 @@ class TextPair(_Request):
 
     context: Annotated[str, Field(max_length=LONGEST_CONTEXT)]
     question: Question
+    id: int | Annotated[str, Field(max_length=200)] | None = None
 
 
 class Batch(_Request):
-    """Several pairs."""
+    """Several pairs. Each is checked by itself, so that a bad one fails alone."""
 
-    batch: Annotated[list[TextPair], Field(max_length=MOST_PAIRS)]
+    batch: Annotated[list[SkipValidation[TextPair]], Field(max_length=MOST_PAIRS)]
 
     @model_validator(mode="after")
     def _is_small_enough(self) -> Self:
-        if sum(len(pair.context) + len(pair.question) for pair in self.batch) > BATCH_CHARACTERS:
+        items = (item for item in cast(list[object], self.batch) if isinstance(item, dict))
+        texts = (item.get(key) for item in items for key in ("context", "question"))
+        if sum(len(text) for text in texts if isinstance(text, str)) > BATCH_CHARACTERS:
             raise ValueError(f"A batch may have at most {BATCH_CHARACTERS:,} characters")
         return self
 
@@ -59,10 +72,32 @@ class Asked(_Request):
     explain: bool = False
 
 
-class BatchRelations(TypedDict):
-    """The links of each pair, in order."""
+class OnWords(Relations):
+    """A pair's links between tokens, with the caller's id and the graph's fingerprint."""
 
-    batch: list[Relations]
+    id: int | str | None
+    graph: str
+
+
+class OnPieces(TypedDict):
+    """A pair's links between the pieces of the service's tokeniser."""
+
+    id: int | str | None
+    graph: str
+    windows: list[PieceWindow]
+
+
+class Failed(TypedDict):
+    """An item of a batch that has no links, and why."""
+
+    id: int | str | None
+    error: str
+
+
+class BatchRelations(TypedDict):
+    """The reply to each item, in order."""
+
+    batch: list[OnWords | OnPieces | Failed]
 
 
 class PaperText(TypedDict):
@@ -84,3 +119,9 @@ class Problem(TypedDict):
     """Why a request is refused."""
 
     detail: str
+
+
+def causes(errors: Sequence[Any]) -> str:
+    """Pydantic's errors in short. Its own wording would repeat the whole input."""
+    named = (f"{'.'.join(map(str, error['loc']))[:80]}: {error['msg']}" for error in errors[:4])
+    return "; ".join(named).encode(errors="replace").decode()

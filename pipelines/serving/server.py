@@ -1,6 +1,7 @@
 """Starting the service."""
 
 import socket
+from typing import TextIO
 
 from nsqa.errors import NsqaError
 from nsqa.pipelines.terminal import notice
@@ -24,6 +25,9 @@ def serve(
     token: str | None = None,
     run: str | None = None,
     reader: str | None = None,
+    device: str = "auto",
+    tokenizer: str | None = None,
+    log: TextIO | None = None,
 ) -> None:
     """Serve until the process is stopped."""
     name, family = (f"[{host}]", socket.AF_INET6) if ":" in host else (host, socket.AF_INET)
@@ -34,7 +38,7 @@ def serve(
     from nsqa.pipelines.serving.app import make_app
     from nsqa.pipelines.serving.service import Service
 
-    app = make_app(Service(workspace, run, reader), token)
+    app = make_app(Service(workspace, run, reader, device, tokenizer), token, log)
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:

@@ -8,6 +8,7 @@ from nsqa.kg.graph import Graph
 from nsqa.kg.matcher import Matcher
 from nsqa.model.readers.reader import Reader
 from nsqa.pipelines.readers.choice import choose_reader
+from nsqa.pipelines.readers.folders import graph_home
 from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.workspace.paths import Workspace
 
@@ -22,16 +23,27 @@ class Loaded(NamedTuple):
 class Service:
     """The state behind the routes."""
 
-    def __init__(self, workspace: Workspace, run: str | None, model: str | None) -> None:
-        self.workspace = workspace
+    def __init__(
+        self,
+        workspace: Workspace,
+        run: str | None = None,
+        model: str | None = None,
+        device: str = "auto",
+        tokenizer: str | None = None,
+    ) -> None:
+        self.workspace, self.tokenizer = graph_home(workspace, model), None
+        if tokenizer:
+            from nsqa.model.readers.transformer.hub import load_tokenizer
+
+            self.tokenizer = load_tokenizer(tokenizer)
         self._loading, self._stamp = Lock(), self._file_stamp()
         self._loaded = self._load()
         self.reader: Reader | None = None
         self.missing = ""  # why there is no reader
         try:
-            self.reader = choose_reader(workspace, run, model)
+            self.reader = choose_reader(workspace, run, model, device)
         except NsqaError as error:
-            if run or model:
+            if run or model or device == "cuda":
                 raise
             self.missing = f"There is no reader. {error} Or run `nsqa train`."
             notice(self.missing)  # relations are still worth serving

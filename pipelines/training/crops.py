@@ -27,7 +27,7 @@ class Crop(NamedTuple):
 
 def crop_sentences(example: Example, size: int, is_decoy: bool, place: float) -> Crop:
     """About `size` tokens in whole sentences: around the answer, or for a decoy anywhere."""
-    length, (first, last) = len(example.context_tokens), _answer(example)
+    length, (first, last) = len(example.context_tokens), example.answer_tokens
     if length <= size:
         return Crop(example, (first, last))
     if first == NO_ANSWER or is_decoy:
@@ -48,17 +48,9 @@ def crop_window(
     example: Example, windows: Sequence[tuple[int, int]], is_decoy: bool, place: float
 ) -> Crop:
     """One of the windows that the reader answers from: one with the answer, or for a decoy any."""
-    first, last = _answer(example)
+    first, last = example.answer_tokens
     fitting = [(a, b) for a, b in windows if a <= first and last < b and not is_decoy] or windows
     return _cut(example, *fitting[int(place * len(fitting))], first, last)
-
-
-def _answer(example: Example) -> tuple[int, int]:
-    """The first answer's tokens; for a list, from its first item to its last."""
-    spans = [(a["first_token"], a["last_token"]) for a in example.answers if a["start"] >= 0]
-    if spans and example.kind == "list":
-        return min(spans)[0], max(last for _, last in spans)
-    return spans[0] if spans else (NO_ANSWER, NO_ANSWER)
 
 
 def _cut(example: Example, start: int, end: int, first: int, last: int) -> Crop:

@@ -16,13 +16,14 @@ from nsqa.pipelines.evaluation.scores import summarise
 from nsqa.pipelines.features.shards import examples
 from nsqa.pipelines.readers.tensors import read_tensors, write_tensors
 from nsqa.pipelines.terminal import notice, progress
+from nsqa.pipelines.training.curves import draw_curve, tensorboard_log
 from nsqa.pipelines.training.learner import Learner
 from nsqa.pipelines.training.loader import Schedule, Step
 from nsqa.pipelines.training.processes import Processes
 from nsqa.pipelines.training.selection import Selection
 from nsqa.pipelines.training.settings import Settings
 from nsqa.pipelines.workspace.runs import EpochMetrics, Run, best_epoch
-from nsqa.pipelines.workspace.storage import hash64, replacing, write_json
+from nsqa.pipelines.workspace.storage import hash64, write_json
 
 STEPS_BETWEEN_CHECKS = 50
 
@@ -54,12 +55,14 @@ class Loop:
         is_cuda = self.processes.device.type == "cuda"
         steps = iter(DataLoader(self.schedule, None, num_workers=workers, pin_memory=is_cuda))
         sizes = self.schedule.steps
-        for number in range(len(self.history), len(sizes)):
-            left = sum(sizes[: number + 1]) - self.learner.steps
-            self._train(f"Epoch {number + 1}/{len(sizes)}", islice(steps, left), left, save_every)
-            self._score_epoch(number + 1)
+        with tensorboard_log(self.run, self.learner.steps, self.processes.is_first) as self.log:
+            for number in range(len(self.history), len(sizes)):
+                left = sum(sizes[: number + 1]) - self.learner.steps
+                title = f"Epoch {number + 1}/{len(sizes)}"
+                self._train(title, islice(steps, left), left, save_every)
+                self._score_epoch(number + 1)
         if self.processes.is_first:
-            _draw_curve(self.run, self.history)
+            draw_curve(self.run, self.history)
 
     def _train(
         self, title: str, steps: Iterable[Step | NsqaError], count: int, save_every: float
@@ -85,6 +88,7 @@ class Loop:
                 f"The loss is not finite at step {self.learner.steps:,}. Train with a lower "
                 f"--learning-rate than {self.learner.settings.learning_rate:g}, or weaker rules."
             )
+        self.log("train/loss_in_epoch", loss, self.learner.steps)
         return loss
 
     def _score_epoch(self, number: int) -> None:
@@ -97,6 +101,8 @@ class Loop:
         if scores:
             dev = summarise(scores)
             entry |= {"exact_match": dev["exact_match"], "f1": dev["f1"], "questions": len(scores)}
+            self.log("dev/exact_match", dev["exact_match"], self.learner.steps)
+            self.log("dev/f1", dev["f1"], self.learner.steps)
             shown = f", dev EM {dev['exact_match']:.1f}, F1 {dev['f1']:.1f}"
         self.history.append(entry)
         notice(
@@ -114,19 +120,3 @@ class Loop:
         if self.processes.is_first:
             about = {"history": json.dumps(self.history), "seconds": str(self.saved - self.started)}
             write_tensors(self.run.checkpoint, self.learner.state(), **about)
-
-
-def _draw_curve(run: Run, history: list[EpochMetrics]) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure((8, 3), layout="constrained")
-    panels = {"Training loss": ["loss"], "Dev score": ["f1", "exact_match"]}
-    for axes, (title, keys) in zip(figure.subplots(1, 2), panels.items(), strict=True):
-        for key in keys:
-            values = [entry.get(key, math.nan) for entry in history]
-            axes.plot(range(1, len(history) + 1), values, marker=".", label=key.replace("_", " "))
-        axes.set(title=title, xlabel="epoch")
-        axes.xaxis.get_major_locator().set_params(integer=True)
-        axes.legend()
-    with replacing(run.folder / "curve.png") as partial:
-        figure.savefig(partial, format="png", dpi=120)

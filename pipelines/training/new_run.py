@@ -13,7 +13,8 @@ from nsqa.model.readers.example import GoldAnswer
 from nsqa.model.readers.lengths import length_shift
 from nsqa.model.readers.reader import LONGEST_ANSWER, Decoding, Reader
 from nsqa.pipelines.datasets.vectors import Vectors
-from nsqa.pipelines.readers.loading import new_reader
+from nsqa.pipelines.evaluation.evaluate import trained_keys
+from nsqa.pipelines.readers.loading import check_frozen, new_reader
 from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.training.selection import Group, Selection
 from nsqa.pipelines.training.settings import Settings, as_toml
@@ -27,6 +28,7 @@ class ReaderInputs(NamedTuple):
 
     rules: str
     vectors: VectorsManifest | None
+    parent: Run | None  # the run whose weights it begins with
 
 
 def rule_text(rule: str) -> str:
@@ -41,11 +43,23 @@ def rule_text(rule: str) -> str:
     return text
 
 
-def prepare_reader(run: Run, settings: Settings, data: Selection) -> tuple[Reader, ReaderInputs]:
+def prepare_reader(
+    run: Run, settings: Settings, data: Selection, parent: Run | None
+) -> tuple[Reader, ReaderInputs]:
     """An untrained reader for these settings and data."""
-    rules = rule_text(settings.network.rule)
-    vectors = None if settings.network.encoder else _vectors(run, settings, data)
-    reader = new_reader(run.name, settings.network, rules, vectors)
+    if parent:
+        parent.check()
+        is_inherited = settings.network.rule == parent.network_settings.rule
+        rules = parent.about["rules"] if is_inherited else rule_text(settings.network.rule)
+        vectors = parent.about["vectors"] and Vectors.stored(run.workspace, parent.about["vectors"])
+    else:
+        rules = rule_text(settings.network.rule)
+        vectors = None if settings.network.encoder else _vectors(run, settings, data)
+    reader = new_reader(
+        run.name, settings.network, rules, vectors, parent.encoder if parent else None
+    )
+    if parent:
+        check_frozen(reader, parent.about.get("frozen"))
     named = {name for rule in reader.rules.rules for name in rule.names}
     if hidden := sorted(named & set(RELATIONS) - set(settings.network.relations)):
         raise NsqaError(
@@ -55,7 +69,7 @@ def prepare_reader(run: Run, settings: Settings, data: Selection) -> tuple[Reade
     longest = max([LONGEST_ANSWER, *(a["last_token"] - a["first_token"] + 1 for a in taught)])
     shift = length_shift((a["text"] for a in taught), (a["text"] for a in wanted))
     reader.decoding = Decoding(longest, data.has_unanswerable, shift * settings.data.length_shift)
-    return reader, ReaderInputs(rules, vectors.about if vectors else None)
+    return reader, ReaderInputs(rules, vectors.about if vectors else None, parent)
 
 
 def _vectors(run: Run, settings: Settings, data: Selection) -> Vectors | None:
@@ -97,12 +111,16 @@ def create_run(
     (run.folder / "rules.txt").write_text(inputs.rules, encoding="utf-8")
     (run.folder / "settings.toml").write_text(as_toml({**settings.flat(), **own_rules}), "utf-8")
     reader.save_shape(run.encoder)
-    np.save(run.trained_keys, data.question_keys)
+    inherited = trained_keys([inputs.parent] if inputs.parent else [])
+    np.save(run.trained_keys, np.concatenate((data.question_keys, inherited)))
     fixed = [run.trained_keys, *run.encoder.glob("*")]
     about = RunManifest(
         format=FORMAT,
         settings=settings.flat(),
         data=data.fingerprint,
+        graph=data.train[0].shards.about["graph"],
+        parent=inputs.parent.name if inputs.parent else None,
+        frozen=reader.frozen,
         questions=len(data.question_keys),
         parameters=sum(
             parameter.numel()

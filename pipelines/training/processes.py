@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import distributed
 
-from nsqa.errors import NsqaError
+from nsqa.model.devices import best_device
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
@@ -54,13 +54,8 @@ def _keep_freed_memory() -> None:
 @contextmanager
 def joined(device: str = "auto") -> Iterator[Processes]:
     """Take this process's device, and join the others if there are any."""
-    if device == "cuda" and not torch.cuda.is_available():
-        raise NsqaError(
-            "PyTorch finds no CUDA device. Leave out --device, or install its CUDA build."
-        )
     _keep_freed_memory()
-    place = torch.device("cpu")
-    if device != "cpu" and torch.cuda.is_available():
+    if (place := best_device(device)).type == "cuda":
         place = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
         torch.cuda.set_device(place)
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:

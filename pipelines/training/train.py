@@ -7,8 +7,11 @@ from pathlib import Path
 import torch
 
 from nsqa.errors import NsqaError
+from nsqa.model.weights import load_weights
 from nsqa.pipelines.readers.loading import untrained_reader
+from nsqa.pipelines.readers.tensors import read_tensors
 from nsqa.pipelines.terminal import notice
+from nsqa.pipelines.training.firing import count_firings, report_firings
 from nsqa.pipelines.training.loop import Loop
 from nsqa.pipelines.training.new_run import create_run, prepare_reader, rule_text
 from nsqa.pipelines.training.processes import joined
@@ -19,6 +22,8 @@ from nsqa.pipelines.workspace.runs import Run, RunSummary
 from nsqa.pipelines.workspace.storage import locked
 
 CUDA_WORKERS = 2
+SHAPE = ("preset", "encoder", "adapter", "hidden", "flags")  # the settings that weights must fit
+OF_THE_DATA = ("dataset", "fraction", "others", "own_epochs")  # those that --from does not inherit
 
 
 def train(
@@ -29,6 +34,7 @@ def train(
     resume: bool = False,
     device: str = "auto",
     workers: int | None = None,
+    parent: str | None = None,
     save_every: float = 30,
 ) -> RunSummary:
     """Train with a preset, the settings in `config` and these changes; describe the run."""
@@ -39,7 +45,13 @@ def train(
     old = Run.to_resume(workspace, name) if resume else None
     if resume and not old:
         notice("There is no run to resume, so a new one starts.")
-    settings = _unchanged(old, given) if old else _new_settings(workspace, given)
+    parent = old.about.get("parent") if old else parent
+    start = (
+        Run.trained(workspace, parent)
+        if parent and not (old and (old.checkpoint.exists() or old.is_finished))
+        else None
+    )
+    settings = _unchanged(old, given) if old else _new_settings(workspace, given, start)
     if old and old.is_finished:
         notice(f"The run {old.name} is already finished.")
         return old.summary()
@@ -51,9 +63,11 @@ def train(
         torch.manual_seed(settings.data.seed)
         if old:
             _check_same_job(old, data, processes.world)
-            reader = untrained_reader(old)
+            reader = untrained_reader(old, processes.device)
         else:
-            reader, inputs = prepare_reader(run, settings, data)
+            reader, inputs = prepare_reader(run, settings, data, start)
+        if start:
+            load_weights(reader.network, read_tensors(start.weights)[0])
         if processes.is_first:
             stack.enter_context(locked(run.folder))
             if not old:
@@ -63,6 +77,8 @@ def train(
             f"Run {run.name}: {run.about['questions']:,} questions, "
             f"{run.about['parameters']:,} parameters, on {processes.device.type}."
         )
+        firings = count_firings(reader.rules, settings.network, data.train)
+        report_firings(firings, len(data.question_keys))
         if workers is None:
             workers = CUDA_WORKERS * (processes.device.type == "cuda")
         Loop(run, settings, reader, data, processes).finish(save_every, workers)
@@ -74,9 +90,22 @@ def train(
     return run.summary()
 
 
-def _new_settings(workspace: Workspace, given: Mapping[str, object]) -> Settings:
-    named = Settings.of(given).data.dataset
-    datasets = [workspace.dataset(name, TRAIN) for name in named or [None]]
+def _new_settings(
+    workspace: Workspace, given: Mapping[str, object], parent: Run | None
+) -> Settings:
+    if parent:
+        theirs = Settings.of(parent.about["settings"]).flat()
+        for key in (key for key in SHAPE if given.get(key, theirs[key]) != theirs[key]):
+            raise NsqaError(
+                f"{parent.name} has {key} = {theirs[key]}, and --from cannot change that."
+            )
+        given = {key: value for key, value in theirs.items() if key not in OF_THE_DATA} | dict(
+            given
+        )
+    network, data, _ = Settings.of(given)
+    if network.adapter and Path(network.encoder).is_dir():  # the run needs it from any folder
+        given = {**given, "encoder": str(Path(network.encoder).resolve())}
+    datasets = [workspace.dataset(name, TRAIN) for name in data.dataset or [None]]
     return Settings.of({**given, "dataset": datasets})
 
 

@@ -66,6 +66,8 @@ class ShardsManifest(Manifest):
     questions: int
     links_per_question: dict[str, float]
     unlinked_words: dict[str, int]
+    checksums: NotRequired[dict[str, int]]  # CRC-32 by file
+    changed: NotRequired[int]  # questions, if they were brought up to date with a new graph
 
 
 class RunManifest(Manifest):
@@ -78,6 +80,9 @@ class RunManifest(Manifest):
     abstains: bool
     length_shift: list[float]
     longest_answer: NotRequired[int]
+    graph: NotRequired[str]
+    frozen: NotRequired[str]  # for an adapter, the fingerprint of its encoder
+    parent: NotRequired[str | None]  # the run whose weights it began with
     words_version: int
     relations: list[str]
     vectors: VectorsManifest | None

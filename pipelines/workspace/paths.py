@@ -2,7 +2,6 @@
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,17 +16,19 @@ if TYPE_CHECKING:
 TRAIN, DEV = "train", "dev"
 # Marks a workspace in another's reproduce/ folder, which shares that one's data sets and vectors.
 NESTED = ".bench"
+NAME = re.compile(r"\w[\w.-]{0,79}")
 
 
 def checked(name: str) -> str:
     """A user's name for a data set, split or run, which becomes a file name."""
-    if not re.fullmatch(r"\w[\w.-]{0,79}", name):
+    if not NAME.fullmatch(name):
         raise NsqaError(f"{name!r} cannot be a name. Use up to 80 letters, digits, '.', '-', '_'.")
     return name
 
 
 def _names(folder: Path, pattern: str = "*") -> list[Path]:
-    return sorted(path for path in folder.glob(pattern) if not path.name.startswith("."))
+    """Not what file managers leave, such as "run-001 copy"."""
+    return sorted(path for path in folder.glob(pattern) if NAME.fullmatch(path.name))
 
 
 class Workspace:
@@ -63,11 +64,16 @@ class Workspace:
 
     def graph_stats(self) -> GraphSummary | None:
         """The graph's own statistics; its summary where DuckDB or the graph is not to be had."""
-        has_summary = self.graph_summary.exists()
         if self.graph_file.exists():
-            with suppress(ImportError, *[NsqaError] * has_summary), self.graph() as graph:
-                return graph.stats
-        elif not has_summary:
+            try:
+                with self.graph() as graph:
+                    return graph.stats
+            except ImportError:
+                pass
+            except NsqaError:  # such as a lock, which need not keep anyone from training
+                if not self.graph_summary.exists():
+                    raise
+        elif not self.graph_summary.exists():
             return None
         return read_manifest(GraphSummary, self.graph_summary, "Run `nsqa kg build` again.")
 
@@ -93,7 +99,7 @@ class Workspace:
     def splits(self, dataset: str) -> list[str]:
         """Splits that were imported or, on a machine that only trains, that have shards."""
         imported = _names(self.imported / checked(dataset), "*.parquet")
-        made = _names(self.home / "features" / dataset)
+        made = _names(self.home / "features" / dataset, "*/")
         return sorted({path.stem for path in imported} | {path.name for path in made})
 
     def datasets(self) -> list[str]:

@@ -6,7 +6,7 @@ from typing import NotRequired, Self, TypedDict, cast
 from nsqa.errors import NsqaError
 from nsqa.kg.relations import RELATIONS, WORDS_VERSION
 from nsqa.pipelines.workspace.manifests import RunManifest, fits, read_manifest
-from nsqa.pipelines.workspace.paths import Workspace, checked
+from nsqa.pipelines.workspace.paths import NAME, Workspace, checked
 from nsqa.pipelines.workspace.settings import NetworkSettings, settings_from
 from nsqa.pipelines.workspace.storage import file_checksum, read_json, write_json
 
@@ -34,6 +34,7 @@ class RunSummary(TypedDict):
     dev_exact_match: float | None
     dev_f1: float | None
     seconds: float
+    graph: str | None
 
 
 class Run:
@@ -53,7 +54,9 @@ class Run:
     def all(cls, workspace: Workspace) -> list[Self]:
         """The oldest first."""
         found = sorted(workspace.runs.glob("*/run.json"), key=lambda path: path.stat().st_mtime)
-        return [cls(workspace, path.parent.name) for path in found]
+        return [
+            cls(workspace, path.parent.name) for path in found if NAME.fullmatch(path.parent.name)
+        ]
 
     @classmethod
     def default(cls, workspace: Workspace) -> Self | None:
@@ -80,7 +83,7 @@ class Run:
     def new(cls, workspace: Workspace, name: str | None) -> Self:
         """The run of that name, or else the next numbered one."""
         if name is None:
-            taken = (path.name.removeprefix("run-") for path in workspace.runs.glob("run-*"))
+            taken = (path.name.split("-")[1] for path in workspace.runs.glob("run-*"))
             name = f"run-{max(map(int, filter(str.isdecimal, taken)), default=0) + 1:03}"
         return cls(workspace, name)
 
@@ -103,7 +106,9 @@ class Run:
     @property
     def datasets(self) -> list[str]:
         """The data sets that it trains on; the first chose its checkpoint."""
-        return cast(list[str], self.about["settings"]["dataset"])
+        if not (names := self.about["settings"].get("dataset")) or not fits(names, list[str]):
+            raise NsqaError(f"{self.manifest} is damaged. Copy it again, or delete the run.")
+        return cast(list[str], names)
 
     @property
     def history(self) -> list[EpochMetrics]:
@@ -141,6 +146,7 @@ class Run:
             dev_exact_match=best.get("exact_match") if best else None,
             dev_f1=best.get("f1") if best else None,
             seconds=history[-1]["seconds"] if history else 0,
+            graph=self.about.get("graph"),
         )
 
     def make_default(self) -> None:

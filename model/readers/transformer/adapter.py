@@ -1,5 +1,7 @@
 """Low-rank adapters (Hu et al., 2022): a small, trained change to a frozen encoder."""
 
+import hashlib
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -22,6 +24,12 @@ class Adapted(nn.Module):
         """[..., out] from pieces [..., in]."""
         narrow = F.linear(pieces, self.down.to(pieces.dtype))
         return torch.add(self.base(pieces), F.linear(narrow, self.up.to(pieces.dtype)), alpha=SCALE)
+
+
+def fingerprint_of(encoder: nn.Module) -> str:
+    """A hash of the start of each weight, which any further training would have changed."""
+    starts = (weight.detach().flatten()[:256].numpy() for weight in encoder.parameters())
+    return hashlib.sha256(b"".join(start.tobytes() for start in starts)).hexdigest()[:16]
 
 
 def adapt(encoder: nn.Module, rank: int) -> None:

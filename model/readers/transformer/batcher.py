@@ -10,9 +10,9 @@ from nsqa.errors import NsqaError
 from nsqa.model.readers.batch import LinkFilter, padded_sizes
 from nsqa.model.readers.example import Example
 from nsqa.model.readers.spans import windows
+from nsqa.model.readers.transformer.alignment import WINDOW, piece_tokens
 from nsqa.model.readers.transformer.network import PieceBatch
 
-WINDOW = 384
 MOST_PIECES = 4096  # for a model that states no limit
 LEAST_CONTEXT = 64
 MARGIN = 4  # a window's edge can split into other pieces than it does within the whole text
@@ -75,11 +75,10 @@ class PieceBatcher:
         nulls = (encoded["input_ids"] == self.tokenizer.cls_token_id).argmax(1)
         firsts, lasts = np.full((2, len(examples), size), -1)
         for row, (example, (start, _)) in enumerate(zip(examples, spans, strict=True)):
-            sides = np.array(encoded.sequence_ids(row))
-            asked, read = np.flatnonzero(sides == 0), np.flatnonzero(sides == 1)
-            question_words[row, asked] = example.question_starts.searchsorted(ends[row, asked]) - 1
-            tokens = (example.context_starts.searchsorted(ends[row, read] + start) - 1).clip(0)
-            context_words[row, read] = tokens
+            own = piece_tokens(example, encoded.sequence_ids(row), ends[row], start)
+            context_words[row], question_words[row] = own
+            read = np.flatnonzero(own.context >= 0)
+            tokens = own.context[read]
             # A token that shares its piece with the next one takes that piece. One with none,
             # cut off or unknown to the tokeniser, takes that of no answer.
             numbers, pieces = np.arange(len(example.context_tokens)), np.append(read, nulls[row])

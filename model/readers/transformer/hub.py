@@ -38,11 +38,22 @@ def load_encoder(name: str | Path, attention: str | None, with_weights: bool = T
         else:
             config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
             model, report = AutoModelForQuestionAnswering.from_config(config, **options), {}
-        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        if len(tokenizer) <= len(tokenizer.all_special_tokens):  # what it makes of missing files
-            raise ValueError("Its tokeniser's vocabulary is missing.")
+        tokenizer = _tokenizer(folder)
     can_answer = not any("qa_outputs" in key for key in report.get("missing_keys", ()))
     return Encoder(model.float(), tokenizer, can_answer)
+
+
+def load_tokenizer(name: str) -> Any:
+    """A model's tokeniser alone, from the hub or a folder."""
+    with _explained(name):
+        return _tokenizer(name)
+
+
+def _tokenizer(source: str | Path) -> Any:
+    tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+    if len(tokenizer) <= len(tokenizer.all_special_tokens):  # what it makes of missing files
+        raise ValueError("Its tokeniser's vocabulary is missing.")
+    return tokenizer
 
 
 def _hub_folder(name: str) -> Path:

@@ -5,14 +5,10 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
-from transformers import AttentionInterface, AttentionMaskInterface
-from transformers.masking_utils import eager_mask
 
 from nsqa.model.logic.layer import RuleLayer
 from nsqa.model.readers.batch import MASKED, Reading, SparseLinks
-
-STEERED = "nsqa_steered"
+from nsqa.model.readers.transformer.steering import steering
 
 
 class PieceBatch(NamedTuple):
@@ -26,28 +22,6 @@ class PieceBatch(NamedTuple):
     null_pieces: Tensor  # [B, 1] the piece that stands for no answer
     question_size: int  # Q
     links: SparseLinks
-
-
-def _steered_attention(
-    module: nn.Module,
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    attention_mask: Tensor | None,
-    scaling: float,
-    steer: Callable[[Tensor], Tensor],
-    dropout: float = 0.0,
-    **_: Any,
-) -> tuple[Tensor, Tensor]:
-    scores = (query * scaling) @ key.mT  # [B, heads, P, P]
-    if attention_mask is not None:
-        scores = scores + attention_mask
-    weights = F.dropout(steer(scores).softmax(-1), dropout, module.training)
-    return (weights.to(value.dtype) @ value).transpose(1, 2).contiguous(), weights
-
-
-AttentionInterface.register(STEERED, _steered_attention)
-AttentionMaskInterface.register(STEERED, eager_mask)
 
 
 class SteeredEncoder(nn.Module):
@@ -64,8 +38,8 @@ class SteeredEncoder(nn.Module):
 
     def forward(self, batch: PieceBatch) -> Reading:
         """The logits of each context token as the answer's start and end."""
-        steering = {"steer": self._steering(batch)} if self.rules.rules else {}
-        output = self.encoder(**batch.inputs, **steering, output_hidden_states=bool(self.heads))
+        steer = {"steer": self._steering(batch)} if self.rules.rules else {}
+        output = self.encoder(**batch.inputs, **steer, output_hidden_states=bool(self.heads))
         start, end = output.start_logits.float(), output.end_logits.float()  # [B, P]
         inside = yes = None
         if self.heads:
@@ -86,20 +60,9 @@ class SteeredEncoder(nn.Module):
         return Reading(start, end, inside=inside, yes=yes)
 
     def _steering(self, batch: PieceBatch) -> Callable[[Tensor], Tensor]:
-        """Each layer and head gets the rules: pieces are linked where their tokens are."""
-        rows, columns = batch.context_words[:, :, None], batch.question_words[:, None]
+        """Pieces are linked where their tokens are."""
+        rows, columns = batch.context_words, batch.question_words
         shape = (len(self.rules.relations), *batch.first_pieces.shape, batch.question_size)
         examples = torch.arange(len(rows), device=rows.device)[:, None, None]
-        links = batch.links.dense(*shape)[:, examples, rows, columns][:, :, None]
-        pairs = ((rows >= 0) & (columns >= 0))[:, None]  # [B, 1, P, N]: the question comes first
-        width, rest = columns.size(-1), rows.size(1) - columns.size(-1)
-        beside_question = (columns < 0)[:, None]
-
-        def steer(scores: Tensor) -> Tensor:
-            to_question = scores[..., :width].masked_fill(beside_question, MASKED)
-            forward, backward = (
-                F.pad(bias * pairs, (0, rest)) for bias in self.rules.biases(to_question, links)
-            )
-            return scores + (forward + backward.mT).to(scores.dtype)
-
-        return steer
+        links = batch.links.dense(*shape)[:, examples, rows[:, :, None], columns[:, None]]
+        return steering(self.rules, links, rows >= 0, columns >= 0)

@@ -11,12 +11,13 @@ from nsqa.model.logic.layer import RuleLayer
 from nsqa.model.readers.batch import LinkFilter
 from nsqa.model.readers.example import Example
 from nsqa.model.readers.reader import Batcher, Decoding
-from nsqa.model.readers.transformer.adapter import adapt, merge
+from nsqa.model.readers.transformer.adapter import adapt, fingerprint_of, merge
 
 try:
     from nsqa.model.readers.transformer.batcher import PieceBatcher
     from nsqa.model.readers.transformer.hub import load_encoder
-    from nsqa.model.readers.transformer.network import STEERED, SteeredEncoder
+    from nsqa.model.readers.transformer.network import SteeredEncoder
+    from nsqa.model.readers.transformer.steering import STEERED
 except ImportError:
     raise NsqaError(
         "This reader needs transformers: install nsqa with its extra, `nsqa[transformers]`."
@@ -34,23 +35,25 @@ class TransformerReader:
         links: LinkFilter,
         with_weights: bool = True,
         adapter_rank: int = 0,
+        device: torch.device | None = None,
     ) -> None:
         self.name, self.rules, self.decoding = name, rules, Decoding()
         self.encoder = load_encoder(model, STEERED if rules.rules else None, with_weights)
         if rules.rules and not self.encoder.model._supports_attention_backend:
             raise NsqaError(f"Rules cannot reach the attention of {model}. Add --rule none.")
         positions = getattr(self.encoder.model.config, "max_position_embeddings", -1)
+        self.frozen = fingerprint_of(self.encoder.model.base_model) if adapter_rank else ""
         if adapter_rank:
-            self._adapt(adapter_rank)
+            self._adapt(adapter_rank, device or best_device())
         self.network: nn.Module = SteeredEncoder(self.encoder.model, rules, bool(adapter_rank))
         self.batcher: Batcher = PieceBatcher(links, self.encoder.tokenizer, positions)
 
-    def _adapt(self, rank: int) -> None:
+    def _adapt(self, rank: int, device: torch.device) -> None:
         model = self.encoder.model
         if not self.encoder.can_answer:  # a random head would be frozen, and not stored
             for parameter in model.qa_outputs.parameters():
                 nn.init.zeros_(parameter)
-        model.requires_grad_(False).to(torch.bfloat16 if has_bfloat16(best_device()) else None)
+        model.requires_grad_(False).to(torch.bfloat16 if has_bfloat16(device) else None)
         adapt(model.base_model, rank)
 
     def half_type(self, device: torch.device) -> torch.dtype | None:

@@ -9,7 +9,7 @@ from nsqa import Matcher
 from nsqa.model.readers.replies import agreements, is_polar, items_of
 from nsqa.model.readers.spans import Span
 from nsqa.model.readers.transformer.adapter import adapt, merge
-from nsqa.pipelines.asking.candidates import example_of
+from nsqa.pipelines.features.live import example_of
 
 
 @pytest.mark.parametrize(

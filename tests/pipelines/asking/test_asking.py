@@ -109,6 +109,9 @@ def test_a_survey_has_a_row_for_each_paper_and_question(trained, folder, tmp_pat
     rows = list(csv.DictReader(trained(*ask, "--output", tmp_path / "t.jsonl").stdout.splitlines()))
     assert [row["question"] for row in rows] == [QUESTION, "'=Who painted, and why?"] * 3
     assert [row["answer"] for row in rows] == ["Early treatment", *[""] * 5]
+    assert "overwrite" in trained.fails(
+        "ask", "--questions", tmp_path / "t.jsonl", folder, "--output", tmp_path / "t.jsonl"
+    )
     assert "damaged" in rows[2]["note"] and rows[4]["note"] == "nothing fits"
     assert json.loads((tmp_path / "t.jsonl").read_text().splitlines()[0])["page"] == 2
 

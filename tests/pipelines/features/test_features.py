@@ -11,6 +11,7 @@ from torch.utils.data import DataLoader
 from nsqa import ShardDataset
 from nsqa.kg.relations import RELATIONS
 from nsqa.pipelines.datasets import store
+from nsqa.pipelines.features import changes
 
 MAKE = ("features", "make", "--dataset", "many", "--split", "train", "--variants", 2)
 
@@ -64,6 +65,7 @@ def test_held_out_questions_stay_out_of_train(sample, tmp_path):
 def test_any_number_of_workers_gives_the_same_rows(many):
     many(*MAKE, "--workers", 1)
     alone = contents(many)
+    shutil.rmtree(many.home / "features/many")
     many(*MAKE, "--workers", 3)
     assert len(alone) == 36 and contents(many) == alone
 
@@ -100,6 +102,7 @@ def test_ray_gives_the_same_rows_and_stays_on_this_machine(many, tmp_path):
 def test_a_killed_job_keeps_the_old_shards_and_goes_on(many):
     many(*MAKE)
     whole, parent = contents(many), many.home / "features/many"
+    (parent / "train" / changes.TERMS).unlink()  # so that all is made anew, which takes a while
     kill_when((*NSQA, "--home", many.home, *MAKE), lambda: any(parent.glob(".*/_coverage/0*")))
     assert contents(many) == whole
     assert "Going on from" in many(*MAKE).stderr

@@ -1,3 +1,4 @@
+import io
 import re
 import shutil
 import socket
@@ -83,6 +84,27 @@ def test_unknown_paths_and_methods(sample):
     client = client_of(sample)
     calls = {"GET /v1/relations": 405, "POST /v1/nothing": 404, "POST /": 405, "GET /page.js": 200}
     assert {call: client.request(*call.split()).status_code for call in calls} == calls
+
+
+def test_a_bad_item_fails_alone_and_all_is_counted_and_logged(sample, tiny_bert):
+    log, service = io.StringIO(), Service(sample.workspace, tokenizer=str(tiny_bert))
+    client = TestClient(make_app(service, TOKEN, log), "http://localhost")
+    assert client.get("/metrics").status_code == 401
+    client.headers["Authorization"] = f"Bearer {TOKEN}"
+    batch = [PAIR | {"id": 7}, {"id": "b", "question": QUESTION}, None]
+    reply = client.post("/v1/relations", json={"batch": batch})
+    good, bad, worse = reply.json()["batch"]
+    assert (good["id"], bad["id"], worse["id"]) == (7, "b", None) and "context" in bad["error"]
+    assert (
+        good["graph"] == reply.headers["X-Nsqa-Graph"] == sample.json("kg", "stats")["fingerprint"]
+    )
+
+    windows = client.post("/v1/relations?pieces=true&window=64", json=PAIR).json()["windows"]
+    assert len(windows) > 1 and any("synonym" in own["link_relation"] for own in windows)
+    metrics = client.get("/metrics").text
+    assert 'nsqa_requests_total{route="/v1/relations",status="200"} 2.0' in metrics
+    assert "nsqa_bad_items_total 2.0" in metrics
+    assert log.getvalue().count('"/v1/relations"') == 2 and "winter" not in log.getvalue()
 
 
 def test_limits(sample):
