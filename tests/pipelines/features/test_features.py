@@ -35,7 +35,7 @@ def test_shards_hold_what_show_prints(sample):
         )
         columns = (row[f"link_{name}"] for name in ("context", "question", "relation", "weight"))
         links = [(c, q, RELATIONS[r], w) for c, q, r, w in zip(*columns, strict=True)]
-        assert links and links == [tuple(pair.values()) for pair in shown["pairs"]]
+        assert links and links == [tuple(pair.values())[:4] for pair in shown["pairs"]]
         assert shown["context_tokens"] == row["context_tokens"]
 
 

@@ -63,7 +63,7 @@ def test_with_a_graph_alone(sample):
     assert "not in the graph" in client.get("/v1/path?start=car&end=zebra").json()["detail"]
     reply = client.post("/v1/answers", json=ASKED)
     assert reply.status_code == 503 and "nsqa train" in reply.text
-    assert "Relations" in client.get("/openapi.json").json()["components"]["schemas"]
+    assert "OnWords" in client.get("/openapi.json").json()["components"]["schemas"]
 
 
 def test_answers_from_text_and_pdf(trained):

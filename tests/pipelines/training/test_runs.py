@@ -13,7 +13,7 @@ def test_how_often_rules_fire(sample, tmp_path):
     same = sample.json("features", "make", "--split", "train")["links_per_question"]["same"]
     assert f"-> aligned` fires in 100.0% of the questions, on {same:.1f} linked pairs" in notices
     assert "`abbreviation -> aligned` never fires" in notices and notices.count("never") == 1
-    assert list(sample.home.glob("runs/run-001/tensorboard/*"))[0].stat().st_size > 200
+    assert next(sample.home.glob("runs/run-001/tensorboard/*")).stat().st_size > 200
 
 
 def test_fine_tuning_begins_with_the_runs_weights_and_remembers_its_data(trained, tmp_path):
