@@ -11,11 +11,15 @@ from itertools import batched, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pyarrow as pa
 from fastapi.testclient import TestClient
 from measure import NSQA, run
 from torch.utils.data import DataLoader
 
 from nsqa import PieceCollator, ShardDataset, Workspace, piece_links
+from nsqa.pipelines.datasets.store import Split
+from nsqa.pipelines.features.rows import ShardMaker
+from nsqa.pipelines.features.schema import Job, ShardInputs
 from nsqa.pipelines.serving.app import make_app
 from nsqa.pipelines.serving.service import Service
 
@@ -43,13 +47,23 @@ def pieces(dataset, split, name):
         for _ in islice(DataLoader(rows, BATCH, collate_fn=collate), PAIRS // BATCH):
             pass
 
+    table = pa.concat_tables(Split(workspace, dataset, split).groups()).slice(0, PAIRS)
+
+    def make():
+        maker.make(Job(table))
+
     def post(query):
         for batch in batched(pairs, 128, strict=False):
             client.post(f"/v1/relations{query}", json={"batch": batch}).raise_for_status()
 
+    maker = ShardMaker(ShardInputs(matcher.index, "", None, 0, None))
     collator = PieceCollator(tokenizer)
     ways = {
-        "shards": (lambda: load(None), lambda: load(collator)),
+        "shards, loading alone": (lambda: load(None), lambda: load(collator)),
+        "shards, making and loading": (
+            lambda: (make(), load(None)),
+            lambda: (make(), load(collator)),
+        ),
         "Python": (
             lambda: [matcher.relate(**pair) for pair in pairs],
             lambda: [piece_links(matcher, tokenizer, **pair) for pair in pairs],

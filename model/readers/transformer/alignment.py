@@ -9,6 +9,7 @@ from nsqa.errors import NsqaError
 from nsqa.model.readers.example import Example, Links
 
 WINDOW = 384  # pieces
+_INPUTS = {"input_ids": "ids", "token_type_ids": "type_ids", "attention_mask": "attention_mask"}
 
 
 class PieceTokens(NamedTuple):
@@ -31,7 +32,7 @@ def piece_tokens(
     example: Example, sides: Sequence[int | None], ends: np.ndarray, shift: int = 0
 ) -> PieceTokens:
     """From each piece's text (0 or 1) and where it ends [P]; the context begins at `shift`."""
-    side = np.array(sides, float)
+    side = np.array([-1 if side is None else side for side in sides])
     context = np.maximum(example.context_starts.searchsorted(ends + shift) - 1, 0)
     question = example.question_starts.searchsorted(ends) - 1
     return PieceTokens(np.where(side == 1, context, -1), np.where(side == 0, question, -1))
@@ -45,25 +46,23 @@ def align(examples: Sequence[Example], tokenizer: Any, size: int = WINDOW) -> li
     for question in (e.question for e in examples if len(e.question.encode()) >= room):
         if len(tokenizer.tokenize(question)) >= room:
             raise NsqaError(f"The question {question[:40]!r}... fills half a window of {size}.")
-    encoded = tokenizer(
-        [example.question for example in examples],
-        [example.context for example in examples],
-        truncation="only_second",
-        max_length=size,
-        stride=size // 4,
-        return_overflowing_tokens=True,
-        return_offsets_mapping=True,
-    )
-    owners, offsets = encoded.pop("overflow_to_sample_mapping"), encoded.pop("offset_mapping")
-    windows: list[list[Window]] = [[] for _ in examples]
-    for row, owner in enumerate(owners):
-        ends = np.array([end for _, end in offsets[row]])
-        tokens = piece_tokens(examples[owner], encoded.sequence_ids(row), ends)
-        inputs = {name: values[row] for name, values in encoded.items()}
-        windows[owner].append(
-            Window(inputs, offsets[row], tokens, _spread(examples[owner].links, tokens))
-        )
-    return windows
+    # Its Rust half, as the Python half would double the time. That sets these again at each call.
+    backend = tokenizer.backend_tokenizer
+    backend.no_padding()
+    backend.enable_truncation(size, stride=size // 4, strategy="only_second")
+    encoded = backend.encode_batch([(example.question, example.context) for example in examples])
+    names = [name for name in tokenizer.model_input_names if name in _INPUTS]
+    return [
+        [_window(example, part, names) for part in (first, *first.overflowing)]
+        for example, first in zip(examples, encoded, strict=True)
+    ]
+
+
+def _window(example: Example, encoding: Any, names: list[str]) -> Window:
+    offsets = encoding.offsets
+    tokens = piece_tokens(example, encoding.sequence_ids, np.array([end for _, end in offsets]))
+    inputs = {name: getattr(encoding, _INPUTS[name]) for name in names}
+    return Window(inputs, offsets, tokens, _spread(example.links, tokens))
 
 
 def _spread(links: Links, tokens: PieceTokens) -> Links:

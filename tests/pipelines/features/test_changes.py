@@ -20,7 +20,7 @@ def rows(commands):
         ("limitation,synonym,method,0.4", True),
         ("main limitation,synonym,sensor", True),
         ("reduce,synonym,lower,0", True),
-        ("zebra,associated,detect", True),  # only the weights of indirect links, and rewordings
+        ("reduce,associated,detect", True),  # also links that run through these
     ],
 )
 def test_an_update_gives_the_shards_that_are_made_anew(sample, tmp_path, row, changes):
