@@ -74,7 +74,11 @@ def add_dataset(
         for taken in (s for s in splits if not split and workspace.split_file(name, s).exists()):
             source = Split(workspace, name, taken).about["source"]
             if not (is_archive and source == path.name):
-                how = "Choose" if is_archive else f"Pass --split {taken} to replace it, or choose"
+                how = (
+                    "Choose"
+                    if is_archive or divide
+                    else f"Pass --split {taken} to replace it, or choose"
+                )
                 raise NsqaError(
                     f"{name} already has a {taken} split, from {source}. {how} another name."
                 )

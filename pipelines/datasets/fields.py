@@ -13,9 +13,11 @@ from nsqa.pipelines.datasets.split_names import usual_name
 from nsqa.pipelines.datasets.store import LABELS
 
 # The names that each field goes by, in lower case and without separators, the preferred first.
+# The column that a user names for a field gets the name with "=".
 FIELDS = {
     "id": ("qid", "id", "questionid"),
     "context": (
+        "=context",
         "context",
         "passage",
         "paragraph",
@@ -25,8 +27,8 @@ FIELDS = {
         "premise",
         "sentence1",
     ),
-    "question": ("question", "query", "claim", "hypothesis", "sentence2"),
-    "answers": ("answers", "answer", "answertext", "answerstext"),
+    "question": ("=question", "question", "query", "claim", "hypothesis", "sentence2"),
+    "answers": ("=answers", "answers", "answer", "answertext", "answerstext"),
     "start": ("answerstart", "answersanswerstart", "start", "offset"),
     "impossible": ("isimpossible",),
     "split": ("split",),
@@ -39,12 +41,6 @@ _SPLIT_COLUMNS = (
     "fold",
 )  # if they say train, dev or test
 _FURTHER_ANSWER = re.compile(r"answers?\d+")
-_NOT_EXTRA = {
-    "contextkey",
-    "questionkey",
-    "extra",
-    *(name for names in FIELDS.values() for name in names),
-}
 LONGEST_EXTRA = 200  # characters
 _PRINTED_ANSWERS = re.compile(
     r"""\[?\{['"](text|answer_start)['"]:.*|\[((np\.str_\()?['"].*['"]\)?)?\]|\('.*', ?('.*')?\)""",
@@ -90,10 +86,12 @@ def question_of(fields: Fields, fallback_id: str, is_pair: bool = False) -> Ques
 
 def _extra(fields: Fields) -> str:
     """The other short fields, as JSON."""
+    used = {next((key for key in names if key in fields), "") for names in FIELDS.values()}
+    used |= {"", *FIELDS["answers"]}
     kept = {
         key: _label(value)
         for key, value in fields.items()
-        if key and key not in _NOT_EXTRA and not _FURTHER_ANSWER.fullmatch(key)
+        if key not in used and not _FURTHER_ANSWER.fullmatch(key)
         if isinstance(value, str | int | float) and len(str(value)) <= LONGEST_EXTRA
     }
     return json.dumps(kept, ensure_ascii=False) if kept else ""

@@ -28,9 +28,11 @@ _JSON_OPENING = re.compile(rb"[\xef\xbb\xbf\xff\xfe\s\0]*(\{|\[[\s\0]*[{\[\]])")
 def read_questions(path: Path, columns: Mapping[str, str] = {}) -> Iterator[Question | Unusable]:
     """The questions of a file in any of the layouts. `columns` says what it calls some fields."""
     number, is_pair = 0, False
-    renamed = {column_key(column): FIELDS[name][0] for name, column in columns.items()}
+    renamed = {column_key(column): f"={name}" for name, column in columns.items()}
     try:
         for number, fields in enumerate(_flattened(_values(path, renamed), {}, renamed), 1):
+            if number == 1 and (absent := [columns[n] for n in columns if f"={n}" not in fields]):
+                raise NsqaError(f"{path} has no column {absent[0]!r}. Check its spelling.")
             is_pair = (is_pair or number == 1) and not has_answers(fields)
             yield question_of(fields, str(number), is_pair)
     except RecursionError:
@@ -102,7 +104,7 @@ def _table_rows(text: str, path: Path, renamed: Mapping[str, str]) -> Iterator[F
 def _named(pairs: Iterable[tuple[Any, Any]], renamed: Mapping[str, str]) -> Fields:
     """Values by their names' keys. Of two with one key, an empty one gives way."""
     fields: Fields = {}
-    for name, value in sorted(pairs, key=lambda pair: column_key(pair[0]) in renamed):
+    for name, value in pairs:
         key = renamed.get(column_key(name), column_key(name))
         if value not in ("", None) or key not in fields:
             fields[key] = value
@@ -122,5 +124,10 @@ def _flattened(
             if field(fields, "question") is not None or not (inner or "header" in fields):
                 yield fields
             else:  # a container, or MRQA's first line
-                shared = {name: field(fields, name) for name in ("context", "split")}
+                shared = {
+                    key: fields[key]
+                    for name in ("context", "split")
+                    for key in FIELDS[name]
+                    if key in fields
+                }
                 yield from _flattened(inner, shared | {"title": fields.get("title")}, renamed)

@@ -51,6 +51,8 @@ def divided(entries: Entries, shares: str) -> dict[str, Entries]:
     splits: dict[str, list[Question | Unusable]] = {name: [] for name in wanted}
     unusable = []
     for entry in entries:
+        if entry.split:
+            raise NsqaError("The file's rows name their own splits. Leave out --divide.")
         if isinstance(entry, Question):
             contexts[text_key(entry.context)].append(entry)
         else:

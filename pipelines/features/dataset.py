@@ -11,6 +11,7 @@ from torch import Tensor, distributed
 from torch.utils.data import IterableDataset, get_worker_info
 from torch.utils.data._utils.collate import default_collate_fn_map
 
+from nsqa.errors import NsqaError
 from nsqa.kg.relations import RELATIONS
 from nsqa.model.readers.example import Example, GoldAnswer
 from nsqa.pipelines.features.schema import LINKS
@@ -45,6 +46,8 @@ class ShardDataset(IterableDataset[ShardRow]):
 
     def __init__(self, folder: Path | str, variant: int = 0, shuffle: bool = False) -> None:
         self.shards, self.variant, self.shuffle = Shards(Path(folder)), variant, shuffle
+        if not 0 <= variant <= (made := self.shards.about["variants"]):
+            raise NsqaError(f"{folder} has {made} variants, so no variant {variant}.")
         is_shared = distributed.is_initialized()
         self.rank = distributed.get_rank() if is_shared else 0
         self.world = distributed.get_world_size() if is_shared else 1

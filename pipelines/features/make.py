@@ -47,14 +47,14 @@ def make_splits(
 ) -> list[ShardsManifest]:
     """Write the shards of several splits. `variants` is for the train split among them."""
     splits = [name.strip() for listed in splits for name in listed.split(",")]
-    if "all" in splits:
-        splits = workspace.splits(dataset := _dataset(workspace, dataset, "all"))
-    if variants and TRAIN not in splits:
-        raise NsqaError("Only the train split has variants. Leave out --variants.")
-    return [
-        make_features(workspace, split, dataset, variants, workers, ray)
-        for split in dict.fromkeys(splits)
-    ]
+    if "all" not in splits:
+        if variants and TRAIN not in splits:
+            raise NsqaError("Only the train split has variants. Leave out --variants.")
+        wanted = [(dataset, split) for split in dict.fromkeys(splits)]
+    else:
+        names = (not dataset and workspace.datasets()) or [_dataset(workspace, dataset, TRAIN)]
+        wanted = [(name, split) for name in names for split in workspace.splits(name)]
+    return [make_features(workspace, s, name, variants, workers, ray) for name, s in wanted]
 
 
 def make_features(

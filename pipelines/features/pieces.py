@@ -30,8 +30,8 @@ class PieceCollator:
     def __call__(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, Tensor]:
         """The tokeniser's inputs [B, P], the links [B, relations, P, N] and the answers' pieces."""
         examples = list(map(_example, rows))
-        aligned = zip(examples, align(examples, self.tokenizer, self.window), strict=True)
-        owners, windows = zip(*((e, window) for e, own in aligned for window in own), strict=True)
+        aligned = enumerate(align(examples, self.tokenizer, self.window))
+        owners, windows = zip(*((n, window) for n, own in aligned for window in own), strict=True)
         batch = {
             name: _padded(
                 [w.inputs[name] for w in windows],
@@ -46,9 +46,12 @@ class PieceCollator:
         links = np.zeros((len(windows), len(RELATIONS), in_question.size(1), width), "f")
         for row, (context, question, relation, weight) in enumerate(w.links for w in windows):
             links[row, relation, context, question] = weight
+        batch["rows"] = torch.tensor(owners)  # which of the given rows each window is of
         batch["links"] = torch.from_numpy(links)
         if self.with_answers:
-            spans = torch.tensor([_answer(e, w) for e, w in zip(owners, windows, strict=True)])
+            spans = torch.tensor(
+                [_answer(examples[n], w) for n, w in zip(owners, windows, strict=True)]
+            )
             batch["start_positions"], batch["end_positions"] = spans.unbind(1)
         return batch
 

@@ -12,6 +12,7 @@ from nsqa.model.readers.reader import Decoding, Reader
 from nsqa.pipelines.datasets.vectors import KEYS, TABLE, Vectors
 from nsqa.pipelines.readers.loading import check_frozen, decoding_of, new_reader, with_weights
 from nsqa.pipelines.readers.tensors import read_tensors, write_tensors
+from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.workspace import manifests
 from nsqa.pipelines.workspace.manifests import FORMAT, Manifest, read_manifest, write_manifest
 from nsqa.pipelines.workspace.paths import Workspace
@@ -53,8 +54,13 @@ def reader_folder(name: str) -> Path | None:
 def graph_home(workspace: Workspace, reader: str | None) -> Workspace:
     """Whose graph links the texts: the workspace's or, if it has none, the reader's own."""
     folder = reader_folder(reader or OWN)
-    has_own = folder and Workspace(folder).graph_file.exists()
-    return Workspace(folder) if has_own and not workspace.graph_file.exists() else workspace
+    if not folder or not (own := Workspace(folder)).graph_file.exists():
+        return workspace
+    if not (ours := workspace.graph_stats()) or not workspace.graph_file.exists():
+        return own
+    if (theirs := own.graph_stats()) and theirs["fingerprint"] != ours["fingerprint"]:
+        notice(f"Using the graph in {workspace.home}. For the reader's own, add --home {folder}.")
+    return workspace
 
 
 def folder_reader(name: str, folder: Path, device: torch.device) -> Reader:
@@ -75,6 +81,11 @@ def export_run(workspace: Workspace, name: str, folder: Path) -> Exported:
     run = Run.trained(workspace, name)
     if folder.exists() and any(folder.iterdir()):
         raise NsqaError(f"{folder} is not empty. Name a new folder.")
+    if (stats := workspace.graph_stats()) and run.about.get("graph") not in (
+        None,
+        stats["fingerprint"],
+    ):
+        notice(f"The graph has changed since {run.name} was trained. Today's goes with it.")
     with replacing_folder(folder.resolve(), "export") as partial:
         save_reader(run, partial)
         if has_graph := workspace.graph_file.exists():

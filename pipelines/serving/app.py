@@ -100,6 +100,8 @@ def _graph_routes(service: Service, metrics: Metrics) -> APIRouter:
         With `explain`, each link says why it exists. With `pieces`, links join the pieces of the
         service's tokeniser, in windows of `window` pieces.
         """
+        if (explain and pieces) or (window != WINDOW and not pieces):
+            raise NsqaError("`explain` is for links between words, and `window` for `pieces=true`.")
         graph, matcher = _current(service, request)
         relate = (
             on_pieces(matcher, graph.fingerprint, service.tokenizer, window)

@@ -9,6 +9,7 @@ from pydantic import (
     Discriminator,
     Field,
     SkipValidation,
+    StrictInt,
     Tag,
     model_validator,
 )
@@ -37,7 +38,7 @@ class TextPair(_Request):
 
     context: Annotated[str, Field(max_length=LONGEST_CONTEXT)]
     question: Question
-    id: int | Annotated[str, Field(max_length=200)] | None = None
+    id: StrictInt | Annotated[str, Field(max_length=200)] | None = None
 
 
 class Batch(_Request):
@@ -123,5 +124,7 @@ class Problem(TypedDict):
 
 def causes(errors: Sequence[Any]) -> str:
     """Pydantic's errors in short. Its own wording would repeat the whole input."""
-    named = (f"{'.'.join(map(str, error['loc']))[:80]}: {error['msg']}" for error in errors[:4])
+    named = (
+        f"{'.'.join(map(str, error['loc']))[:80] or 'item'}: {error['msg']}" for error in errors[:4]
+    )
     return "; ".join(named).encode(errors="replace").decode()

@@ -47,7 +47,7 @@ def relate_batch(batch: Batch, relate: Relate) -> list[OnWords | OnPieces | Fail
             replies.append(reply := relate(TextPair.model_validate(item)))
         except (NsqaError, ValidationError) as error:
             given = item.get("id") if isinstance(item, dict) else None
-            is_plain = isinstance(given, int) or (isinstance(given, str) and given.isprintable())
+            is_plain = type(given) is int or (isinstance(given, str) and given.isprintable())
             cause = causes(error.errors()) if isinstance(error, ValidationError) else str(error)
             replies.append(Failed(id=given if is_plain else None, error=cause))
             continue

@@ -68,7 +68,10 @@ def attach_rules(model: Any, rules: RuleLayer) -> None:
                 "A steered model needs the links of PieceCollator. With Hugging Face's Trainer, "
                 "set remove_unused_columns=False."
             )
+        named.pop("rows", None)
         links, *masks = (named.pop(name) for name in ("links", "in_context", "in_question"))
         return arguments, named | {"steer": steering(rules, links.transpose(0, 1), *masks)}
 
-    model.register_forward_pre_hook(hand_over, with_kwargs=True)
+    if earlier := getattr(model, "_nsqa_steering", None):
+        earlier.remove()
+    model._nsqa_steering = model.register_forward_pre_hook(hand_over, with_kwargs=True)

@@ -141,12 +141,20 @@ def test_further_answer_columns_and_other_names_for_the_split(nsqa, tmp_path):
 
 
 def test_pairs_without_answers_keep_their_other_fields(sample, tmp_path):
-    file = written(tmp_path / "q.csv", "Text,Statement,label\nA fast car.,It is quick.,true")
+    file = written(
+        tmp_path / "q.csv", "Text,Statement,label,claim\nA fast car.,It is quick.,true,7"
+    )
     assert "--context" in sample.fails("data", "add", "own", file)
-    sample("data", "add", "own", file, "--context", "text", "--question", "statement")
+    named = ("data", "add", "own", file, "--context", "text", "--question", "statement")
+    assert "no column 'gold'" in sample.fails(*named, "--answers", "gold")
+    sample(*named)
     sample("features", "make", "--dataset", "own", "--split", "train")
     (row,) = pq.read_table(sample.workspace.features("own", "train")).to_pylist()
-    assert (row["kind"], row["extra"], row["link_context"]) == ("pair", '{"label": "true"}', [1])
+    assert (row["kind"], row["extra"], row["link_context"]) == (
+        "pair",
+        '{"label": "true", "claim": "7"}',
+        [1],
+    )
     assert "No question is left" in sample.fails("train", "--dataset", "own")
 
 
@@ -191,6 +199,7 @@ def test_a_split_column(nsqa, tmp_path):
     sizes = {name: s["questions"] for name, s in nsqa.json("data", "add", "own", file).items()}
     assert sizes == {"train": 2, "dev": 1, "test": 1}
     assert nsqa.json("data", "add", "own", file, "--split", "train")["train"]["questions"] == 2
+    assert "own splits" in nsqa.fails("data", "add", "other", file, "--divide", "50,50")
     for unclear in (("test", ""), ("", "test")):
         assert "split column" in nsqa.fails("data", "add", "other", table(*unclear))
 

@@ -49,6 +49,7 @@ def test_a_steered_model_reads_as_the_trainers_does(sample, tokenizer, tiny_bert
     assert tokenizer.decode(batch["input_ids"][0, start : end + 1]) == row["answers"][0]["text"]
 
     model = transformers.AutoModelForQuestionAnswering.from_pretrained(tiny_bert)
+    steer(model, "r1")
     steer(model, "r2", rho=50)
     logits = model(**batch).start_logits[0]
     settings = Settings.of({"encoder": str(tiny_bert), "rho": 50}).network
