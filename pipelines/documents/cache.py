@@ -12,7 +12,7 @@ from nsqa.pipelines.documents.document import Block, Box, Document
 from nsqa.pipelines.documents.passages import Passage
 from nsqa.pipelines.workspace.storage import replacing
 
-PARSER_VERSION = 3  # raise it when the same file would give other blocks or passages
+PARSER_VERSION = 4  # raise it when the same file would give other blocks or passages
 LARGEST_CACHE = 500_000_000  # bytes
 _ENTRIES = "*-*-*.json*"  # earlier versions' too
 

@@ -4,7 +4,7 @@ import re
 
 CAPTION = re.compile(
     r"(?:Supplementary |Extended Data |Appendix )?"
-    r"(?P<what>(?i:fig(?:ure|\.)?|table|tab\.|scheme|algorithm|listing|chart|plate|box))"
+    r"(?P<what>(?i:fig(?:ure|\.)?|table|tab\.|scheme|algorithm|listing|chart|plate|box|map|exhibit))"
     r" ?(?:[A-Z]\.?)?(?:\d+(?:\.\d+)?[a-z]?|[IVX]+\b)"
     r"(?P<stop> ?[:.|—–](?!\d)|\Z| (?=[A-Z(]))"
 )

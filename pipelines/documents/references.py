@@ -12,23 +12,28 @@ FEWEST_ENTRIES = 3  # of a list that has no heading
 HEADING = re.compile(
     r"(?-i:(?![a-z]))(?:[\dIVX]{1,4}\.?\s+)?"
     r"(?:(?:supplementary|additional|selected|cited|list of|notes and|bibliographic(?:al)?)\s+)?"
-    r"(?:references(?: cited| and notes)?|reference list|bibliography"
+    r"(?:references(?: cited| (?:and|&) (?:notes|links|further reading))?|reference list"
+    r"|r e f e r e n c e s|bibliography"
     r"|(?:literature|works|sources) cited)\s*[:.]?",
     re.I,
 )
-NUMBER = re.compile(r"\[\d{1,4}\]\s*|\(?\d{1,3}[.)]\s+|\d{1,3}\s+(?=[A-Z])")
+KEY = re.compile(r"\[(?:\d{1,4}|[A-Z][A-Za-z+]{1,5}\d\d[a-z]?)\]\s*")  # [12] or [AB07]
+NUMBER = re.compile(rf"{KEY.pattern}|\(?\d{{1,3}}[.)]\s+|\d{{1,3}}\s+(?=[A-Z])")
 _SURNAME = r"(?:[a-z]{2,3} ){0,2}[^\W\d_a-z][\w'’\-]+"
 _AUTHOR = re.compile(
     rf"{_SURNAME}(?: {_SURNAME})?"
     r"(?:, (?:[A-Z]\.|[A-Z]{1,3}[,.])| [A-Z]{1,3}(?:[,.]| \(?\d| et))"
     rf"|(?:[A-Z]\.[ \-]?){{1,3}}{_SURNAME}(?:,| and | et al|\.)"
     rf"|{_SURNAME},? (?:[A-Z]\.? )?{_SURNAME}(?:(?:,|,? and) [^.]{{3,300}})?\. \(?(?:19|20)\d\d"
+    rf"|{_SURNAME}, {_SURNAME}[^.]{{0,200}}\. [\"“]"
 )
 _YEAR = re.compile(r"\b(?:1[89]|20)\d\d[a-z]?\b")
 _SOURCE = re.compile(
     r"\d\s?[:;(]\s?\w?\d|\d[–\-]\d|\d, \d"
     r"|\b(?:pp?\.|vol\.|doi\b|In\b|Press|arXiv|Journal|Proc|http)"
 )
+_PAGES = re.compile(r"[:,.] ?\d+[–\-]\d+(?:,? \(?\d{4}\)?)?\.?\Z")
+_CITATION = re.compile(r" \([^\W\d][^()]{0,200} (?:19|20)\d\d[a-z]?\)")
 _OWN_VOICE = re.compile(r"\b(?:[Ww]e|[Oo]ur|found|showed|reported|were|was)\b")
 _PROSE = ("paragraph", "list_item")
 
@@ -62,14 +67,20 @@ def _is_entry(text: str, block: Block) -> bool:
     if block.kind not in (*_PROSE, "footnote") or block.end - block.start > 1000:
         return False
     entry = text[block.start : block.end]
-    is_cited = begins_entry(entry) and _YEAR.search(entry) and _SOURCE.search(entry)
-    return bool(is_cited) and not _OWN_VOICE.search(entry)
+    key = block.kind != "footnote" and KEY.match(entry)
+    is_begun = begins_entry(entry) or (key and entry[key.end() :][:1].isupper())
+    is_cited = is_begun and _YEAR.search(entry) and _SOURCE.search(entry)
+    # A title may speak in its authors' voice, but prose does not end in page numbers.
+    return bool(is_cited and (_PAGES.search(entry[-40:]) or not _OWN_VOICE.search(entry)))
 
 
 def is_prose(entry: str) -> bool:
     """Whether a text is clearly no entry. Prose may follow a bibliography without a heading."""
+    entry, citations = _CITATION.subn("", entry)
     if NUMBER.match(entry) or begins_entry(entry) or _SOURCE.search(entry, len(entry) - 60):
         return False
     words = entry.split()
-    is_plain = len(words) > 15 and sum(map(str.islower, words)) > 0.7 * len(words)
+    is_plain = len(words) > (8 if citations else 15) and sum(map(str.islower, words)) > 0.7 * len(
+        words
+    )
     return is_plain or (len(words) > 6 and bool(_OWN_VOICE.search(entry)))

@@ -7,7 +7,7 @@ _ORDINALS = ("st", "nd", "rd", "th")
 _SYMBOLS = re.compile(r"[*∗†‡§¶®™©′’'°◦∘,]+|\[.*\]|\(\d[\d,–\- ]*\)")
 # What takes an exponent: ten, two, a variable, a unit, or a bracket that closes a term.
 _BASE = re.compile(
-    r"(?:(?<![\d.,])(?:10|2)|(?<![^\W\d])(?<![\-’'])(?:[^\W\d]|[kcdmnµμ]m|ft|mi|sin|cos|tan|log)"
+    r"(?:(?<![\d.,])(?<![^\W\d]-)(?:10|2)|(?<![^\W\d])(?<![\-’'])(?:[^\W\d]|[kcdmnµμ]m|ft|mi|sin|cos|tan|log)"
     r"|[+−=].*[)\]]|[|‖])\Z"
 )
 _SIMPLE = re.compile(r"[+\-]?[^\W_]+(?:\.\d+)?|[+\-]|\d[+\-]")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from nsqa.pipelines.documents.marks import CAPTION
+from nsqa.pipelines.documents.pdf.figures import PROSE
 from nsqa.pipelines.documents.pdf.lines import Line
 from nsqa.pipelines.documents.pdf.runs import Run
 from nsqa.pipelines.documents.pdf.style import Body, is_alike
@@ -38,10 +39,17 @@ def without_line_numbers(runs: list[Run]) -> list[Run]:
             middle, own = (column[-1].left + column[-1].right) / 2, set(column)
             rest = [run for run in runs if run not in own]
             # The numbers of a table's rows, or of headings, have text above and below them.
-            crossing = sum(run.left < middle < run.right for run in rest)
-            if crossing <= min(len(column) // 3, 4):
+            crossing = [run for run in rest if run.left < middle < run.right]
+            is_named = any(_is_header(run, column[0]) for run in crossing)
+            if len(crossing) <= min(len(column) // 3, 4) and not is_named:
                 runs = rest
     return runs
+
+
+def _is_header(run: Run, number: Run) -> bool:
+    """Whether a word stands right over a number, as the name of a table's column does."""
+    is_word = len(run.text) < 20 and run.text[:1].isalpha()
+    return is_word and 0 < number.y - run.y < 2.2 * number.size
 
 
 def _without_counting(runs: list[Run]) -> list[Run]:
@@ -118,11 +126,15 @@ def _watermarks(lines: list[Line], places: Places, fewest: int, body: Body) -> I
     """Large words that most pages repeat, or that lie across the text."""
     large = [line for line in lines if line.size > 1.5 * body.size and len(line.text) > 2]
     for mark in large[:20]:
-        covered = sum(
-            mark.y - 0.6 * mark.size < line.y < mark.y
+        # A large sign in a formula covers only short pieces.
+        shortest = 0 if mark.size > 2.5 * body.size else PROSE
+        covers = any(
+            mark.y - 0.6 * mark.size < line.y <= mark.y
+            and line is not mark
+            and len(line.text) > shortest
             and line.left < mark.right - mark.size
             and line.right > mark.left + mark.size
             for line in lines
         )
-        if _pages_with(mark, places) >= fewest or (covered and mark.size > 2.5 * body.size):
+        if covers or _pages_with(mark, places) >= fewest:
             yield mark

@@ -173,4 +173,4 @@ def _is_covered(page: Any) -> bool:
     for image in images:
         left, bottom, right, top = image.get_bounds()
         area += (right - left) * (top - bottom)
-    return bool(area > 0.5 * page.get_width() * page.get_height())
+    return bool(area > 0.35 * page.get_width() * page.get_height())

@@ -28,6 +28,7 @@ def name_kinds(stacks: list[Stack], body: Body) -> None:
         if is_figure and stack.kind != "caption" and len(stack.lines) < 3:
             stack.kind = "other"
     _name_strays(stacks)
+    _name_header(stacks)
     _name_footnotes(stacks, body)
 
 
@@ -50,6 +51,7 @@ def _kind(stack: Stack, body: Body) -> Kind:
     first, text = stack.lines[0], stack.text
     if (caption := CAPTION.match(text)) and (
         caption["stop"].strip()
+        or text[caption.end() : caption.end() + 1].isupper()
         or first.runs[0].font != body.font
         or not is_alike(first.size, body.size)
         or not is_finished(stack.lines[-1])
@@ -134,6 +136,23 @@ def _name_strays(stacks: list[Stack]) -> None:
             ends = (other.lines[at].y for other in stacks if other is not stack for at in (0, -1))
             if min((abs(y - line.y) for y in islice(ends, MOST_STACKS)), default=0) > 2 * line.size:
                 stack.kind = "other"
+
+
+def _name_header(stacks: list[Stack]) -> None:
+    """A line that stands apart over the rest of a sentence is a header, even on one page only."""
+    for stack, below in pairwise(stacks[:2]):
+        line, rest = stack.lines[0], below.lines[0]
+        if (
+            stack.kind == below.kind == "paragraph"
+            and len(stack.lines) == 1
+            and line.y < 1.6 * EDGE * line.sheet.height
+            and 2 < (rest.y - line.y) / line.size < 7
+            and len(below.lines) > 1
+            and below.lines[1].y - rest.y < 0.6 * (rest.y - line.y)
+            and line.text[0].isupper()
+            and rest.text[0].islower()
+        ):
+            stack.kind = "other"
 
 
 def _name_footnotes(stacks: list[Stack], body: Body) -> None:

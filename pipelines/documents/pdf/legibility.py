@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 
 from nsqa.errors import NsqaError
+from nsqa.pipelines.documents.pdf.glyphs import STAMP
 
 FEWEST_WORDS = 12  # to judge a page by
 COVER = 2500  # characters: what an archive may put in front of a scan
+USUAL_SHARE = 0.54  # of ten letters: 0.7 in English, about 0.6 in Polish, 0.4 when shuffled
 
 _COMMON = frozenset(
     """
@@ -16,6 +18,8 @@ _COMMON = frozenset(
 )
 _NUMBER = re.compile(r"[\d\W]*\d[\d\W]*")
 _VOWEL = re.compile(r"[aeiouyà-æè-ïò-öø-ýāăąēėęěīıōőūůű]", re.I)
+_USUAL = re.compile(r"[aeilnorstu]", re.I)
+_DIGITS = re.compile(r"\d+")
 _LATIN = re.compile(r"[!-ɏ]")
 
 
@@ -35,7 +39,8 @@ def judge(pages: Sequence[str], pictures: Sequence[int], drawn: int) -> str:
             "Run OCR on it first, replacing the text."
         )
     is_scan = 2 * len(pictures) > len(pages)
-    if not characters or (is_scan and characters < COVER + 100 * len(pictures)):
+    is_stamp = _is_stamp(pages) or (is_scan and characters < COVER + 100 * len(pictures))
+    if not characters or is_stamp:
         raise NsqaError(
             "it has no text but perhaps a stamp, so it is probably scanned. Run OCR on it first."
         )
@@ -48,10 +53,18 @@ def judge(pages: Sequence[str], pictures: Sequence[int], drawn: int) -> str:
     return ""
 
 
+def _is_stamp(pages: Sequence[str]) -> bool:
+    """Whether all pages have the same few words, wherever they stand and whatever is drawn."""
+    is_short = len(pages) > 1 and max(map(len, pages)) < STAMP
+    return is_short and len({_DIGITS.sub("", page) for page in pages}) == 1
+
+
 def _is_garbled(page: str) -> bool:
     """Whether a page has neither the commonest words nor the look of any language."""
     words = page[:3000].split()
-    if sum(word in _COMMON for word in words) >= 0.03 * len(words):
+    common = [word for word in words if word in _COMMON]
+    # Shuffled letters spell one or two of them by chance.
+    if len(common) >= 0.03 * len(words) and len(set(common)) >= min(len(words) // 25, 3):
         return False
     tokens, words = len(words), [word for word in words if not _NUMBER.fullmatch(word)]
     letters = "".join(words)
@@ -59,6 +72,7 @@ def _is_garbled(page: str) -> bool:
         return False
     if len(_LATIN.findall(letters)) < 0.8 * len(letters):  # another script, or symbols
         return 2 * sum(map(str.isalpha, letters)) < len(letters)
-    is_lettered = sum(c.isalpha() and c.isascii() for c in letters) > 0.6 * len(letters)
+    plain = sum(c.isalpha() and c.isascii() for c in letters)
+    is_lettered = plain > 0.6 * len(letters) and len(_USUAL.findall(letters)) > USUAL_SHARE * plain
     has_vowels = sum(bool(_VOWEL.search(word)) for word in words) > 0.7 * len(words)
     return not (is_lettered and has_vowels and len(_VOWEL.findall(letters)) > 0.27 * len(letters))

@@ -69,7 +69,8 @@ def _in_drawing_order(runs: Iterable[Run]) -> Iterator[list[Run]]:
                 or run.left < held[-1].left - 2 * larger
                 or run.right < held[0].left
                 or run.is_inset != held[0].is_inset
-                or larger > 2.5 * min(size, run.size)
+                # A watermark may be drawn over the line that came before it.
+                or larger > (1.5 if gap < -2 * larger else 2.5) * min(size, run.size)
             ):
                 yield held
                 held = []

@@ -171,6 +171,11 @@ def _begins_block(stack: Stack, line: Line, following: Line | None) -> bool:
         return is_finished(last) or _has_room(stack, line)  # the end of a hanging indent
     if not is_finished(last):
         return _has_room(stack, line) and bool(CAPTION.match(line.text))
+    if _is_entry(first):  # of a bibliography: its lines may hang, and nothing need part two
+        if shift > INDENT and len(stack.lines) == 1:
+            return _has_room(stack, line)
+        if len(stack.lines) > 1 and abs(line.left - first.left) < 1 and _is_entry(line):
+            return True
     if (
         _has_room(stack, line)
         or CAPTION.match(line.text)
@@ -181,3 +186,7 @@ def _begins_block(stack: Stack, line: Line, following: Line | None) -> bool:
         is_hanging = following and abs(following.left - line.left) < 1
         return len(stack.lines) > 1 or not (has_label or is_hanging or CAPTION.match(first.text))
     return False
+
+
+def _is_entry(line: Line) -> bool:
+    return references.begins_entry(line.text) or bool(references.KEY.match(line.text))

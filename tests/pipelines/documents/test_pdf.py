@@ -1,5 +1,6 @@
 """Small PDFs, drawn line by line in Courier, whose letters are 0.6 of the size wide."""
 
+import string
 import textwrap
 
 import pypdfium2 as pdfium
@@ -163,6 +164,7 @@ def test_line_numbers_that_are_drawn_with_their_lines_go():
     [
         at(100, 300, "NOT FOR SALE", 40, turn="0.7 0.7 -0.7 0.7"),
         at(100, 240, "DRAFT", 60),
+        at(150, 218, "CONFIDENTIAL", 20),
         at(30, 500, "Preprint of 3 May", 14, turn="0 1 -1 0"),
     ],
 )
@@ -198,6 +200,7 @@ def test_turned_pages_read_right_and_their_boxes_cover_the_ink(rotate, turn):
         ("in all 41", "2,3", 4, "in all 41 [2,3]"),
         ("on clover", "12–14", 4, "on clover [12–14]"),
         ("about 3 × 10", "5", 4, "about 3 × 10^5"),
+        ("of IL-10", "4", 4, "of IL-10 [4]"),
         ("about 10", "-3", 4, "about 10^-3"),
         ("of 40 km", "2", 4, "of 40 km^2"),
         ("on the 4", "th", 4, "on the 4th"),
@@ -254,12 +257,15 @@ ENTRIES = {
     "names": "Author, A. B., & Other, C. ({}). Bees that sleep in flowers. Hive Notes, 3(2), 1-9.",
     "brackets": '[{1}] A. Author and C. Other, "Bees that sleep," Hive Notes, pp. 1-9, {0}.',
     "numbers": "{1}. Author AB, Other C. Bees that sleep in flowers. Hive Notes. {0};3(2):1-9.",
+    "keys": "[AO0{1}] Any Author. Bees that sleep in flowers. Hive Notes, 3(2):1-9, {0}.",
+    "quotes": 'Author, Any, and Some Other. "Bees that sleep." Hive Notes, vol. 3, {}, pp. 1-9.',
+    "own voice": "{1}. Author AB. What we found where bees were asleep. Hive Notes. {0};3:1-9.",
     "full names": "Any Author and Some Other. {}. Bees that sleep in flowers. In Hive Notes.",
 }
 
 
 @pytest.mark.parametrize("style", ENTRIES)
-@pytest.mark.parametrize("heading", ["References", "LITERATURE CITED", ""])
+@pytest.mark.parametrize("heading", ["References", "LITERATURE CITED", "R E F E R E N C E S", ""])
 @pytest.mark.parametrize("indent", ["", "   "])
 def test_references_are_told_from_the_prose_after_them(style, heading, indent):
     entries = [ENTRIES[style].format(2001 + n, n + 1) for n in range(4)]
@@ -270,6 +276,41 @@ def test_references_are_told_from_the_prose_after_them(style, heading, indent):
     paper = read(column(lines))
     assert blocks(paper, "reference") == entries
     assert blocks(paper, "paragraph") == [FIRST, SECOND]
+
+
+def test_prose_that_cites_may_follow_the_references():
+    prose = "The bait consists of minced herring, as in earlier work (Author 2001, 2004)."
+    text = f"References\n\n{ENTRIES['names'].format(2001)}\n\n{prose}"
+    assert blocks(parse_paper(text.encode(), "paper.txt"), "paragraph") == [prose]
+
+
+@pytest.mark.parametrize(
+    ("y", "line"),
+    [(85, "Author and Other, Weighing hives"), (90, "Fig. 2 A hive."), (90, "Map 1. The orchard.")],
+)
+def test_a_header_or_caption_in_the_texts_own_font_interrupts_no_sentence(y, line):
+    lines = wrapped(FIRST, SECOND, THIRD)
+    paper = read(column(lines[:6], y=640), at(72, y, line) + column(lines[6:], y=120))
+    assert blocks(paper, "paragraph") == [FIRST, SECOND, THIRD]
+
+
+def test_the_numbers_of_a_tables_rows_are_no_line_numbers():
+    cells = [["Plot", "Honey"], *([str(n), str(30 + n * n)] for n in range(1, 8))]
+    page = at(200, 285, "Table 1: Yields.") + rows(cells, 302, (72, 300))
+    assert read(page + column(wrapped(FIRST), x=100, y=450)).blocks[1].rows == cells
+
+
+@pytest.mark.parametrize("shift", [4, 10, 13, 16, 20])
+def test_a_font_that_swaps_letters_is_named(shift):
+    letters = string.ascii_lowercase
+    swapped = str.maketrans(letters, letters[shift:] + letters[:shift])
+    with pytest.raises(NsqaError, match="gibberish"):
+        read(column([line.translate(swapped) for line in wrapped(FIRST, SECOND, THIRD)]))
+
+
+def test_pages_with_the_same_stamp_and_no_image_are_a_scan():
+    with pytest.raises(NsqaError, match="scanned"):
+        read(*(at(72, 400, f"Sheet {n}, digitised by the county archive.") for n in range(3)))
 
 
 def test_text_that_was_cropped_off_a_figure_goes():
