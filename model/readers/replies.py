@@ -1,5 +1,6 @@
 """From a reader's logits to an answer of some kind: a span, a list, yes or no."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nsqa.model.readers.example import Example, Kind
+from nsqa.model.readers.items import items_of
 from nsqa.model.readers.spans import Span
 
 _OPENS_POLAR = re.compile(
@@ -16,7 +18,8 @@ _OPENS_POLAR = re.compile(
 )
 _OFFERS_A_CHOICE = re.compile(r"\bor\b(?! not)", re.I)
 _ASKS_POLITELY = re.compile(r"\W*(can|could|would|will) you\b", re.I)
-_JOINERS = {",", ";", "and", "or", "&"}
+_NEGATION = re.compile(r"\b(no|not(?! only)|never|neither|nor|cannot|without)\b|n[’']t\b", re.I)
+NEGATED_WITHIN = 3  # tokens
 
 
 class Reply(NamedTuple):
@@ -29,6 +32,10 @@ class Reply(NamedTuple):
     presence: float  # the log odds that the context holds any answer
     agreement: float = 0  # its expected F1 against the reader's other likely spans
     yes: float = 0  # the log odds of yes against no
+
+    def with_verdict(self, yes: float) -> "Reply":
+        """The reply as a yes or a no, by the log odds of yes."""
+        return self._replace(kind="yes" if yes >= 0 else "no", yes=yes)
 
     def is_beside(self, other: "Reply") -> bool:
         """Whether another span of its example is a further answer. A verdict stands alone."""
@@ -53,11 +60,11 @@ def agreed_reply(
 ) -> Reply:
     """The span that agrees best with all: as a verdict's evidence, or cut by `inside` [C]."""
     fits = agreements(spans)
-    span = spans[fits.argmax()]
+    span = spans[int(fits.argmax())]
     reply = span_reply(example, span, presence)
     reply = reply._replace(logit=spans[0].score, agreement=fits.max().item())
     if is_polar(example.question):
-        return reply._replace(kind="yes" if yes >= 0 else "no", yes=yes)
+        return reply.with_verdict(-math.inf if is_denied(example, span) else yes)
     items = items_of(example, span, inside)
     return reply._replace(kind="list" if items[1:] else "span", items=items)
 
@@ -69,22 +76,21 @@ def is_polar(question: str) -> bool:
     return bool(opens and not is_choice and not _ASKS_POLITELY.match(question))
 
 
+def is_denied(example: Example, span: Span) -> bool:
+    """Whether the span negates a word of the question. Too few examples show the reader that."""
+    if _NEGATION.search(example.question.replace("or not", "")):
+        return False
+    links = example.links
+    linked = links.context[
+        (links.weight == 1) & (links.context > span.first) & (links.context <= span.last)
+    ]
+    before = (" ".join(example.context_tokens[max(at - NEGATED_WITHIN, 0) : at]) for at in linked)
+    return any(_NEGATION.search(words.rpartition(",")[2]) for words in before)
+
+
 def agreements(spans: Sequence[Span]) -> np.ndarray:
     """Each span's expected F1, were the right answer drawn from them by their scores."""
     scores, firsts, lasts = np.array([span[:3] for span in spans]).T
     shared = (np.minimum.outer(lasts, lasts) - np.maximum.outer(firsts, firsts) + 1).clip(0)
     sizes, odds = lasts - firsts + 1, np.exp(scores - scores.max())
     return np.asarray((2 * shared / np.add.outer(sizes, sizes)) @ odds / odds.sum())
-
-
-def items_of(example: Example, span: Span, inside: np.ndarray) -> list[tuple[int, int]]:
-    """The span cut at its gaps: runs of tokens whose logit `inside` [C] is below 0."""
-    tokens, items = example.context_tokens, [[span.first, span.first]]
-    for at in range(span.first + 1, span.last + 1):
-        if inside[at] >= 0 or at == span.last:
-            # Items stand apart by a comma or a conjunction; any other gap is the reader's doubt.
-            if _JOINERS.isdisjoint(gap := tokens[items[-1][1] + 1 : at]) and "." not in gap:
-                items[-1][1] = at
-            else:
-                items.append([at, at])
-    return [example.offsets(first, last) for first, last in items]

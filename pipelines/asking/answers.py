@@ -98,6 +98,7 @@ class Answerer:
         opens, closes = sentence_around(document, start, end)
         if found.signals.is_polar:
             start, end = opens, closes
+            reply = reply.with_verdict(reply.yes - self.calibration["no_below"])
         answer = Answer(
             answer=reply.text(found.example.context),
             kind=reply.kind,

@@ -19,8 +19,6 @@ class Signals(NamedTuple):
     chance: float
     presence: float
     agreement: float
-    echo: float  # the share of its words that only repeat the question's
-    length: float  # the logarithm of its number of words
     rank: float  # how far the ranker puts its passage behind the paper's best, from 0 down
     search: float  # its passage's BM25 score, as a share of the paper's best
     cover: float  # the share of the question's words that its passage has, or has a stand-in for
@@ -33,6 +31,7 @@ class Calibration(Manifest):
     weights: dict[str, float]
     threshold: float
     polar_threshold: float
+    no_below: float  # the reader's log odds of yes under which the answer is no
 
 
 def score(calibration: Calibration, signals: Signals) -> float:
@@ -42,7 +41,9 @@ def score(calibration: Calibration, signals: Signals) -> float:
 
 
 def _fitted(threshold: float, **weights: float) -> Calibration:
-    return Calibration(format=1, weights=weights, threshold=threshold, polar_threshold=threshold)
+    return Calibration(
+        format=1, weights=weights, threshold=threshold, polar_threshold=threshold, no_below=0
+    )
 
 
 # Other people's models. benchmarks/asking.py fits these numbers.

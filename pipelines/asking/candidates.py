@@ -14,7 +14,6 @@ from nsqa.model.readers.search import find_replies
 from nsqa.pipelines.asking.calibration import Signals
 from nsqa.pipelines.asking.paper_index import PaperIndex, Ranking
 from nsqa.pipelines.asking.search import asked_words
-from nsqa.pipelines.datasets.questions import words
 from nsqa.pipelines.features.live import example_of
 
 
@@ -75,8 +74,6 @@ def _signals(pick: Pick, example: Example, reply: Reply) -> Signals:
     strongest = np.zeros(len(question.words))
     np.maximum.at(strongest, agreeing.question, agreeing.weight)
     asked, is_polar = list(asked_words(question)), reply.kind in ("yes", "no")
-    said = words(" ".join(example.context[start:end] for start, end in reply.items)) or [""]
-    repeated = set(words(example.question))
     return Signals(
         bias=1,
         is_polar=is_polar,
@@ -84,8 +81,6 @@ def _signals(pick: Pick, example: Example, reply: Reply) -> Signals:
         chance=reply.chance,
         presence=reply.presence,
         agreement=reply.agreement,
-        echo=sum(word in repeated for word in said) / len(said) * (not is_polar),
-        length=math.log(len(said)),
         rank=-math.log1p(-pick.ranking.odds[pick.number]),
         search=pick.ranking.search.item(pick.number),
         cover=strongest[asked].mean().item() if asked else 0.5,

@@ -119,12 +119,8 @@ def evaluate(
         result["error_kinds"] = dict(Counter(m["kind"] for m in tally.mistakes).most_common())
         result["errors"] = tally.mistakes
     if errors and compare:
-        result["fixed"] = [
-            change for change in tally.changes if change["f1"] > change["compared_f1"]
-        ]
-        result["broke"] = [
-            change for change in tally.changes if change["f1"] <= change["compared_f1"]
-        ]
+        result["fixed"] = [change for change in tally.changes if change["is_fixed"]]
+        result["broke"] = [change for change in tally.changes if not change["is_fixed"]]
     return result
 
 

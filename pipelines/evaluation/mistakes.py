@@ -31,6 +31,7 @@ class Change(TypedDict):
     f1: float
     compared_prediction: str
     compared_f1: float
+    is_fixed: bool
 
 
 def mistake_of(prediction: Prediction) -> Mistake:
@@ -73,4 +74,5 @@ def change_of(prediction: Prediction, other: Prediction) -> Change:
         f1=prediction.scores[1],
         compared_prediction=other.text,
         compared_f1=other.scores[1],
+        is_fixed=bool(prediction.scores[0]),
     )

@@ -28,9 +28,11 @@ from nsqa.pipelines.workspace.storage import fingerprint, replacing, replacing_f
 VARIANTS = 12
 UNLINKED_SHOWN = 20
 LITTLE_WORK = 5000  # touched terms times shards
-# Without it, `datasets.load_dataset` would take the variants and receipts for data too.
+# Without it, `datasets.load_dataset` would take the variants and receipts for data too. The
+# fingerprint keeps its cache from giving another folder's rows.
 _FOR_DATASETS = """configs:
 - config_name: default
+  description: "nsqa shards {}"
   data_files:
   - split: "{}"
     path: shard-*.parquet
@@ -125,7 +127,7 @@ def make_features(
             unlinked.update(receipt["unlinked"])
         write_signatures(terms, folder)
         (folder / ".huggingface.yaml").write_text(
-            _FOR_DATASETS.format(re.sub(r"\W", "_", split)), "utf-8"
+            _FOR_DATASETS.format(job, re.sub(r"\W", "_", split)), "utf-8"
         )
         about = ShardsManifest(
             format=FORMAT,

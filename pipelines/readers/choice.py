@@ -5,7 +5,7 @@ import torch
 from nsqa.errors import NsqaError
 from nsqa.model.devices import best_device
 from nsqa.model.readers.reader import Reader
-from nsqa.pipelines.readers.folders import folder_reader, reader_folder
+from nsqa.pipelines.readers.folders import OWN, folder_reader, reader_folder
 from nsqa.pipelines.readers.loading import pretrained_reader, trained_reader
 from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.workspace.paths import Workspace
@@ -13,7 +13,7 @@ from nsqa.pipelines.workspace.runs import Run
 
 TINY_ROBERTA = "deepset/tinyroberta-squad2"
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
-DEFAULTS = (TINY_ROBERTA, DISTILBERT)  # the better one first
+DEFAULTS = (OWN, DISTILBERT)  # the better one first
 
 
 def choose_reader(

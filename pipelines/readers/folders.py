@@ -10,7 +10,13 @@ import torch
 from nsqa.errors import NsqaError
 from nsqa.model.readers.reader import Decoding, Reader
 from nsqa.pipelines.datasets.vectors import KEYS, TABLE, Vectors
-from nsqa.pipelines.readers.loading import check_frozen, decoding_of, new_reader, with_weights
+from nsqa.pipelines.readers.loading import (
+    check_frozen,
+    decoding_of,
+    new_reader,
+    untrained_reader,
+    with_weights,
+)
 from nsqa.pipelines.readers.tensors import read_tensors, write_tensors
 from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.workspace import manifests
@@ -95,7 +101,7 @@ def export_run(workspace: Workspace, name: str, folder: Path) -> Exported:
 
 def save_reader(run: Run, folder: Path) -> None:
     """Write what builds a run's reader. An adapter is kept in half precision, and small."""
-    run.check()
+    untrained_reader(run)  # refuses a run that could not answer
     settings, weights = run.network_settings, read_tensors(run.weights)[0]
     write_tensors(
         folder / WEIGHTS, {k: w.half() if settings.adapter else w for k, w in weights.items()}

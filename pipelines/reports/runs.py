@@ -101,7 +101,7 @@ def evaluation(result: "Evaluation") -> Lines:
         yield f"  given: {error['prediction']} | links: {links(error['links_at_prediction'])}"
         yield f"  right: {' / '.join(error['answers'])} | links: {links(error['links_at_answer'])}"
     for change in (*result.get("fixed", ()), *result.get("broke", ())):
-        title = "fixed" if change["f1"] > change["compared_f1"] else "broke"
+        title = "fixed" if change["is_fixed"] else "broke"
         yield f"[{title}] {change['id']}: {change['question']}"
         yield f"  given: {change['prediction']} | before: {change['compared_prediction']}"
         yield f"  right: {' / '.join(change['answers'])}"

@@ -25,20 +25,10 @@ READ = 6  # passages for each question
 # In whole papers about a third of questions have no answer, or none in the passages that are read.
 WITHOUT_EVIDENCE = 0.3
 OFF_TOPIC = 80
-RIGHT = 0.4  # the F1 from which an answer counts as right
+RIGHT = 0.25  # the F1 from which an answer counts as right; most questions have one wording of it
 OFF_TOPIC_REFUSED, HELD_OUT_REFUSED = 0.97, 0.2
-FITTED = (
-    "bias",
-    "is_polar",
-    "presence",
-    "logit",
-    "agreement",
-    "echo",
-    "length",
-    "rank",
-    "cover",
-    "known",
-)
+SHARE_OF_NO = 1 / 3  # among QASPER's yes-or-no training questions
+FITTED = ("bias", "is_polar", "presence", "agreement", "rank", "known")
 
 
 class Trial(NamedTuple):
@@ -47,6 +37,7 @@ class Trial(NamedTuple):
     is_off_topic: bool
     signals: list[Signals]
     f1: list[float]
+    yes: list[float]  # the reader's log odds, for a yes-or-no question
 
 
 class _Posed(NamedTuple):
@@ -76,7 +67,8 @@ def run_trials(
                 * (not one.signals.is_polar or paper.document.text[slice(*one.extent)] in evidence)
                 for one in found
             ]
-            trials.append(Trial(golds is None, [one.signals for one in found], f1))
+            yes = [one.reply.yes for one in found if one.signals.is_polar]
+            trials.append(Trial(golds is None, [one.signals for one in found], f1, yes))
             advance(1)
     return [trial for trial in trials if trial.signals]
 
@@ -117,7 +109,7 @@ def fit_calibration(trials: Sequence[Trial]) -> Calibration:
 
     optimiser.step(loss)
     named = {name: round(weight, 3) for name, weight in zip(FITTED, weights.tolist(), strict=True)}
-    fitted = Calibration(format=FORMAT, weights=named, threshold=0, polar_threshold=0)
+    fitted = Calibration(format=FORMAT, weights=named, threshold=0, polar_threshold=0, no_below=0)
 
     def refusing(share: float, is_off_topic: bool) -> float:
         chosen = (trial for trial in trials if trial.is_off_topic == is_off_topic)
@@ -126,4 +118,7 @@ def fit_calibration(trials: Sequence[Trial]) -> Calibration:
 
     fitted["polar_threshold"] = refusing(OFF_TOPIC_REFUSED, True)
     fitted["threshold"] = max(fitted["polar_threshold"], refusing(HELD_OUT_REFUSED, False))
+    # Unsure, the reader leans to the commoner answer, and would say yes to everything.
+    odds = [yes for trial in trials for yes in trial.yes if np.isfinite(yes)]
+    fitted["no_below"] = round(float(np.quantile(odds or [0], SHARE_OF_NO)), 3)
     return fitted

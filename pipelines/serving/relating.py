@@ -46,7 +46,7 @@ def relate_batch(batch: Batch, relate: Relate) -> list[OnWords | OnPieces | Fail
         try:
             replies.append(reply := relate(TextPair.model_validate(item)))
         except (NsqaError, ValidationError) as error:
-            given = item.get("id") if isinstance(item, dict) else None
+            given: Any = item.get("id") if isinstance(item, dict) else None
             is_plain = type(given) is int or (isinstance(given, str) and given.isprintable())
             cause = causes(error.errors()) if isinstance(error, ValidationError) else str(error)
             replies.append(Failed(id=given if is_plain else None, error=cause))

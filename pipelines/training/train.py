@@ -95,6 +95,8 @@ def _new_settings(
 ) -> Settings:
     if parent:
         theirs = Settings.of(parent.about["settings"]).flat()
+        if str(Path(str(given.get("encoder"))).resolve()) == theirs["encoder"]:
+            given = {**given, "encoder": theirs["encoder"]}
         for key in (key for key in SHAPE if given.get(key, theirs[key]) != theirs[key]):
             raise NsqaError(
                 f"{parent.name} has {key} = {theirs[key]}, and --from cannot change that."

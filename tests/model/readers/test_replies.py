@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from torch import nn
 
 from nsqa import Matcher
-from nsqa.model.readers.replies import agreements, is_polar, items_of
+from nsqa.model.readers.items import items_of
+from nsqa.model.readers.replies import agreements, is_denied, is_polar
 from nsqa.model.readers.spans import Span
 from nsqa.model.readers.transformer.adapter import adapt, merge
 from nsqa.pipelines.features.live import example_of
@@ -35,6 +36,23 @@ def test_a_list_is_cut_only_where_its_items_stand_apart():
     assert [text.text[a:b] for a, b in items] == ["LDA model", "a new SVM", "CRF"]
 
 
+@pytest.mark.parametrize(
+    ("text", "end", "items"),
+    [
+        ("LDA (Ba, 2010), SVM [3], and CRF.", ".", ["LDA", "SVM", "CRF"]),
+        ("a map (x, y) of bees (Ba, 2010)", "2010", ["a map (x, y) of bees"]),
+        ("the GloVe [3] vectors (GV)", "GV", ["the GloVe [3] vectors (GV)"]),
+    ],
+)
+def test_brackets_stay_whole_and_citations_end_no_item(text, end, items):
+    analysed = Matcher().analyse(text)
+    inside = np.array([-1 if token in ("x", "Ba") else 1 for token in analysed.tokens])
+    span = Span(0, 0, analysed.tokens.index(end), 0)
+    assert [
+        text[a:b] for a, b in items_of(example_of(analysed, analysed, []), span, inside)
+    ] == items
+
+
 @given(st.lists(st.tuples(st.floats(-9, 9), st.integers(0, 9), st.integers(0, 5)), min_size=1))
 def test_agreement_is_the_expected_f1(drawn):
     spans = [Span(score, first, first + more, 0) for score, first, more in drawn]
@@ -54,3 +72,19 @@ def test_an_adapter_starts_as_no_change_and_merges_into_the_same_function():
     merge(network)
     torch.testing.assert_close(network(inputs), changed)
     assert not torch.allclose(changed, before) and isinstance(network[2], nn.Linear)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("The raters were not blinded.", True),
+        ("We used no blinded raters.", True),
+        ("The raters were blinded, not paid.", False),
+        ("We not only blinded the raters.", False),
+    ],
+)
+def test_a_sentence_that_negates_the_question(sentence, expected):
+    matcher = Matcher()
+    context, question = matcher.analyse(sentence), matcher.analyse("Were the raters blinded?")
+    example = example_of(context, question, matcher.link(context, [question])[0])
+    assert is_denied(example, Span(0, 0, len(context.tokens) - 1, 0)) == expected

@@ -14,10 +14,11 @@ from nsqa import NsqaError, Papers
 from nsqa.model.readers.transformer import hub
 from nsqa.pipelines.asking.search import Search
 from nsqa.pipelines.readers import choice
-from nsqa.pipelines.readers.loading import pretrained_reader
+from nsqa.pipelines.readers.folders import SHIPPED
 
 BEES, TRAINS = dict.fromkeys(row["context"] for row in sample_rows("test"))
 QUESTION, RUN = "What lowers winter losses?", ("--run", "run-001")
+REAL_DEFAULTS = choice.DEFAULTS  # before any test replaces them
 
 
 @pytest.fixture
@@ -206,13 +207,27 @@ def test_file_names_cannot_drive_the_terminal(trained, folder):
     assert "\x1b" not in trained.fails("data", "add", "own", folder / "\x1b]0;x\x07bad.pdf")
 
 
-def test_the_real_default_reader(nsqa, monkeypatch, tmp_path):
+@pytest.fixture
+def real_defaults(monkeypatch):
     try:
-        pretrained_reader(choice.TINY_ROBERTA)
+        hub.load_tokenizer(choice.TINY_ROBERTA)
     except NsqaError as error:
         pytest.skip(f"needs the model from the hub: {error}")
-    monkeypatch.setattr(choice, "DEFAULTS", [choice.TINY_ROBERTA])
-    paper = written(tmp_path / "bees.txt", BEES)
-    (answer,) = nsqa.json("ask", QUESTION, paper)
-    assert answer["answer"] == "Early treatment" and answer["score"] > 0.3
-    assert nsqa.json("ask", "Who painted Venetian frescoes?", paper) == []
+    monkeypatch.setattr(choice, "DEFAULTS", REAL_DEFAULTS)
+
+
+def test_the_real_default_reader(real_defaults, tmp_path):
+    baselines = (
+        "We compare our method with three baselines: LDA (Ba, 2010), SVM (No, 2012) and CRF."
+    )
+    papers = Papers(written(tmp_path / "bees.txt", f"{BEES}\n\n{baselines}"), home=tmp_path)
+    (span,), (listed,) = papers.ask(QUESTION), papers.ask("Which baselines are used?")
+    assert (span["answer"], span["kind"], span["reader"]) == ("Early treatment", "span", "nsqa")
+    assert [item["text"] for item in listed["items"]] == ["LDA", "SVM", "CRF"]
+    (verdict,) = papers.ask("Does the method use thermal cameras?")
+    assert verdict["answer"] == "yes" and "thermal cameras" in verdict["sentence"]
+    assert papers.ask("Who painted Venetian frescoes?") == papers.ask("Is Venice sinking?") == []
+
+
+def test_the_shipped_reader_is_small():
+    assert sum(file.stat().st_size for file in SHIPPED.iterdir()) < 5_000_000
