@@ -7,6 +7,7 @@ import sys
 import zipfile
 
 import click
+import pyarrow.parquet as pq
 import pytest
 from helpers import NSQA, ROOT, run_process, sample_rows, written
 
@@ -28,8 +29,10 @@ def test_every_command_is_documented(command):
     assert any(command in text for text in PAGES.values())
 
 
-def run_snippet(page, number=0):
-    exec(re.findall(r"```python\n(.*?)```", PAGES[page], re.S)[number], names := {})
+def run_snippet(page, number=0, model=""):
+    """A page's Python example, with `model` in place of the hub's; the names that it defines."""
+    code = re.findall(r"```python\n(.*?)```", PAGES[page], re.S)[number]
+    exec(code.replace('"deepset/tinyroberta-squad2"', repr(str(model))), names := {})
     return names
 
 
@@ -40,18 +43,36 @@ def test_the_snippets_run(trained, tmp_path, monkeypatch):
     written(tmp_path / "papers/a.txt", "The data set that was used is the bee census.")
 
     row = sample_rows("dev")[0]
-    graph = run_snippet("graph.md")
-    pairs = graph["matcher"].relate(row["context"], row["question"])["pairs"]
-    matrix = run_snippet("features.md")["matrix"]
+    assert run_snippet("graph.md")["edges"]
+    pairs = run_snippet("links.md")["matcher"].relate(row["context"], row["question"])["pairs"]
+    matrix = run_snippet("own-model.md", 3)["matrix"]
     assert list(zip(*matrix.nonzero(), strict=True)) == [
         (p["context"], p["question"]) for p in pairs
     ]
-    assert len(graph["found"]["pairs"]) == 2
-    assert run_snippet("features.md", 1)["links"].is_sparse
-    assert run_snippet("rules.md")["attended"].shape == (4, 30, 64)
+    own = run_snippet("own-model.md", 2)
+    assert own["attended"].shape == own["context"].shape
+    assert not own["steered"].context_to_question.equal(own["scores"])
     assert run_snippet("asking.md")["answers"][0]["source"] == "papers/a.txt"
     (text,) = re.findall(r"```text\n(.*?)```", PAGES["rules.md"], re.S)
     assert len(RuleLayer(text, RELATIONS).rules) == 4
+
+
+def test_the_transformer_snippets_run(sample, tiny_bert, tmp_path, monkeypatch):
+    datasets = pytest.importorskip("datasets")
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
+    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
+    monkeypatch.chdir(tmp_path)
+    folder = sample.home.rename("data") / "features/sample/train"
+
+    own = run_snippet("own-model.md", 0, tiny_bert)
+    assert any(folder.glob("_variants/*/*.parquet"))  # which are not to be taken for rows
+    assert own["rows"].to_list() == pq.read_table(folder / "shard-00000.parquet").to_pylist()
+    assert own["trainer"].state.global_step == 10
+    untrained = type(own["model"]).from_pretrained(tiny_bert)
+    assert not own["model"].qa_outputs.weight.cpu().equal(untrained.qa_outputs.weight)
+
+    window = run_snippet("own-model.md", 1, tiny_bert)["window"]
+    assert window["link_relation"] == ["synonym"] * len("fast") * len("quick")  # a piece a letter
 
 
 def test_a_console_without_unicode_gets_escapes(sample):
