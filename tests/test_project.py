@@ -57,16 +57,35 @@ def test_the_snippets_run(trained, tmp_path, monkeypatch):
     assert len(RuleLayer(text, RELATIONS).rules) == 4
 
 
-def test_the_transformer_snippets_run(sample, tiny_bert, tmp_path, monkeypatch):
+@pytest.fixture
+def datasets(tmp_path, monkeypatch):
+    """Hugging Face's library, offline and with a cache of its own."""
     datasets = pytest.importorskip("datasets")
     monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
     monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
+    return datasets
+
+
+def test_load_dataset_gives_exactly_the_rows_of_today(sample, datasets, tmp_path):
+    folder = sample.workspace.features("sample", "train")
+
+    def loaded():
+        rows = datasets.load_dataset(str(folder), split="train").to_list()
+        assert rows == pq.read_table(folder / "shard-00000.parquet").to_pylist()
+        return rows
+
+    assert any(folder.glob("_variants/*/*.parquet"))  # which are not to be taken for rows
+    before = loaded()
+    sample("kg", "add", written(tmp_path / "words.csv", "long,associated,week\n"))
+    sample("features", "make", "--split", "train")
+    assert loaded() != before  # and so not from the library's cache
+
+
+def test_the_transformer_snippets_run(sample, tiny_bert, datasets, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    folder = sample.home.rename("data") / "features/sample/train"
+    sample.home.rename("data")
 
     own = run_snippet("own-model.md", 0, tiny_bert)
-    assert any(folder.glob("_variants/*/*.parquet"))  # which are not to be taken for rows
-    assert own["rows"].to_list() == pq.read_table(folder / "shard-00000.parquet").to_pylist()
     assert own["trainer"].state.global_step == 10
     untrained = type(own["model"]).from_pretrained(tiny_bert)
     assert not own["model"].qa_outputs.weight.cpu().equal(untrained.qa_outputs.weight)
