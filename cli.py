@@ -440,6 +440,7 @@ def ask(workspace: Workspace, **options: Any) -> Any:
 
 
 @cli.command()
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @option("--port", type=IntRange(0, 65535), default=8000, show_default=True)
 @option("--host", default="127.0.0.1", help="Any but loopback needs a token.")
 @option("--token", envvar="NSQA_TOKEN", help="What callers must send; better set as NSQA_TOKEN.")
@@ -454,7 +455,7 @@ def ask(workspace: Workspace, **options: Any) -> Any:
 )
 @reporting(lambda result: ())
 def serve(workspace: Workspace, **options: Any) -> Any:
-    """Serve relations and answers over HTTP, with a page to try them: nsqa serve --port 8000"""
+    """Serve a page and HTTP routes, with any papers as a library: nsqa serve papers/"""
     from nsqa.pipelines.serving.server import serve
 
     serve(workspace, **options)

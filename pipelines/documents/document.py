@@ -114,7 +114,8 @@ def _last_begun[Span: (Block, Box)](spans: Sequence[Span], offset: int) -> Span:
     return spans[max(bisect_right(spans, offset, key=_START) - 1, 0)]
 
 
-def _box_json(box: Box) -> BoxJson:
+def box_json(box: Box) -> BoxJson:
+    """A box in JSON, kept within its page."""
     left, top, right, bottom = (round(min(max(side, 0), 1), 4) for side in box[3:])
     start, end, page = box[:3]
     return BoxJson(start=start, end=end, page=page, left=left, top=top, right=right, bottom=bottom)
@@ -127,7 +128,7 @@ def _block_json(block: Block) -> BlockJson:
         end=block.end,
         page=block.page,
         section=block.section,
-        boxes=[_box_json(box) for box in block.boxes],
+        boxes=[box_json(box) for box in block.boxes],
     )
     if block.level:
         fields["level"] = block.level

@@ -8,11 +8,13 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from nsqa.pipelines.serving.messages import LARGEST_JSON, LARGEST_PDF
+from nsqa.pipelines.serving.messages import LARGEST_FILE, LARGEST_JSON
 
 LOOPBACK = re.compile(r"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
+_FOR_FILES = ("/v1/pdf/", "/v1/paper", "/v1/survey/table")
 _SAFE_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src data: blob:; frame-ancestors 'none'",
+    "Cache-Control": "no-cache",  # or a browser could mix the scripts of two versions
     "X-Content-Type-Options": "nosniff",
 }
 
@@ -28,7 +30,7 @@ class Guard:
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return
-        limit = LARGEST_PDF if scope["path"].startswith("/v1/pdf/") else LARGEST_JSON
+        limit = LARGEST_FILE if scope["path"].startswith(_FOR_FILES) else LARGEST_JSON
         too_large = HTTPException(413, f"The body may have at most {limit:,} bytes.")
         size = 0
 
@@ -59,8 +61,9 @@ class Guard:
             is_page = "/v1/" not in path and not path.startswith("/metrics")
             if is_page or hmac.compare_digest(given, f"Bearer {self.token}".encode()):
                 return None
-            wanted = {"WWW-Authenticate": "Bearer"}
-            return HTTPException(401, "Send the header `Authorization: Bearer TOKEN`.", wanted)
+            cause = "The token is wrong. " if given else ""
+            advice = f"{cause}Send the header `Authorization: Bearer TOKEN`."
+            return HTTPException(401, advice, {"WWW-Authenticate": "Bearer"})
         # Another site's page could reach loopback under its own name, or post to it.
         host = headers.get("host", "")
         if not LOOPBACK.fullmatch(host):

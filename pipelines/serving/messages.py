@@ -1,9 +1,10 @@
 """The service's requests and replies, and their limits."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Self, TypedDict, cast
+from typing import Annotated, Any, NotRequired, Self, TypedDict, cast
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     Discriminator,
@@ -15,6 +16,8 @@ from pydantic import (
 )
 
 from nsqa.kg.links import Relations
+from nsqa.pipelines.asking.records import Answer, ListedFile, NearPassage, SurveyRow
+from nsqa.pipelines.documents.document import DocumentJson
 from nsqa.pipelines.datasets.questions import LONGEST_QUESTION
 from nsqa.pipelines.features.live import PieceWindow
 
@@ -23,10 +26,14 @@ LONGEST_PAPER = 2_000_000
 MOST_PAIRS = 256
 BATCH_CHARACTERS = 1_000_000
 LARGEST_JSON = 8_000_000
-LARGEST_PDF = 50_000_000
+LARGEST_FILE = 50_000_000
+MOST_QUESTIONS = 50
+MOST_SPANS = 200
 
 Question = Annotated[str, Field(max_length=LONGEST_QUESTION)]
 Top = Annotated[int, Field(ge=1, le=20)]
+Score = Annotated[float, Field(ge=0, le=1)]
+PaperId = Annotated[str, Field(max_length=64)]
 
 
 class _Request(BaseModel):
@@ -73,6 +80,43 @@ class Asked(_Request):
     explain: bool = False
 
 
+class AskedOfPapers(_Request):
+    """A question for one paper that the service holds, or else for its library."""
+
+    question: Question
+    paper: PaperId | None = None
+    top: Top = 1
+    min_score: Score | None = None
+    explain: bool = False
+
+
+class Survey(_Request):
+    """Questions for each paper of the library. A repeated one counts once."""
+
+    questions: Annotated[
+        list[Question],
+        Field(min_length=1, max_length=MOST_QUESTIONS),
+        AfterValidator(lambda questions: list(dict.fromkeys(questions))),
+    ]
+    top: Top = 1
+    min_score: Score | None = None
+    explain: bool = False
+
+
+class Rows(BaseModel):
+    """A survey's rows, to be written as a table. Their other keys are left out."""
+
+    rows: list[SurveyRow]
+    wide: bool = False
+
+
+class Spans(_Request):
+    """Starts and ends in a paper's text."""
+
+    id: PaperId
+    spans: Annotated[list[tuple[int, int]], Field(max_length=MOST_SPANS)]
+
+
 class OnWords(Relations):
     """A pair's links between tokens, with the caller's id and the graph's fingerprint."""
 
@@ -107,6 +151,44 @@ class PaperText(TypedDict):
     text: str
 
 
+class ServedFile(ListedFile):
+    """A file of the library. A copy has the `id` of its original, and an unreadable file none."""
+
+    id: str | None
+
+
+class Taken(TypedDict):
+    """The id under which a paper is held."""
+
+    id: str
+
+
+class PaperDetails(DocumentJson):
+    """A paper, why a part of it is unread, and each page's width and height in points."""
+
+    warning: str
+    pages: list[tuple[float, float]]
+
+
+class PlacedAnswer(Answer):
+    """An answer, with the id of its paper."""
+
+    paper: str
+
+
+class PlacedPassage(NearPassage):
+    """A near passage, with the id of its paper."""
+
+    paper: str
+
+
+class Findings(TypedDict):
+    """The answers or, if there are none, the nearest passages."""
+
+    answers: list[PlacedAnswer]
+    nearest: list[PlacedPassage]
+
+
 class Health(TypedDict):
     """Which graph and reader are served."""
 
@@ -117,9 +199,10 @@ class Health(TypedDict):
 
 
 class Problem(TypedDict):
-    """Why a request is refused."""
+    """Why a request is refused. It is `invalid` if it does not fit this description."""
 
     detail: str
+    invalid: NotRequired[bool]
 
 
 def causes(errors: Sequence[Any]) -> str:

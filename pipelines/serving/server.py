@@ -1,6 +1,8 @@
 """Starting the service."""
 
 import socket
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TextIO
 
 from nsqa.errors import NsqaError
@@ -20,6 +22,7 @@ STOPPING_SECONDS = 3  # for requests under way; a stalled client gets no longer
 
 def serve(
     workspace: Workspace,
+    paths: Sequence[Path] = (),
     host: str = "127.0.0.1",
     port: int = 8000,
     token: str | None = None,
@@ -29,7 +32,7 @@ def serve(
     tokenizer: str | None = None,
     log: TextIO | None = None,
 ) -> None:
-    """Serve until the process is stopped."""
+    """Serve until the process is stopped, with any `paths` as a library."""
     name, family = (f"[{host}]", socket.AF_INET6) if ":" in host else (host, socket.AF_INET)
     if not (token or LOOPBACK.fullmatch(name)):
         raise NsqaError(f"Other machines can reach {host}, so it needs a token. Set NSQA_TOKEN.")
@@ -38,7 +41,7 @@ def serve(
     from nsqa.pipelines.serving.app import make_app
     from nsqa.pipelines.serving.service import Service
 
-    app = make_app(Service(workspace, run, reader, device, tokenizer), token, log)
+    app = make_app(Service(workspace, run, reader, device, tokenizer, paths), token, log)
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:

@@ -1,7 +1,11 @@
-"""What the service holds: the newest graph, and a reader if there is one."""
+"""What the service holds: the newest graph, papers, and a reader if there is one."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
+
+from fastapi import HTTPException, Request
 
 from nsqa.errors import NsqaError
 from nsqa.kg.graph import Graph
@@ -9,15 +13,24 @@ from nsqa.kg.matcher import Matcher
 from nsqa.model.readers.reader import Reader
 from nsqa.pipelines.readers.choice import choose_reader
 from nsqa.pipelines.readers.folders import graph_home
+from nsqa.pipelines.asking.collection import Collection
+from nsqa.pipelines.documents.library import read_library
+from nsqa.pipelines.serving.lanes import Lanes
+from nsqa.pipelines.serving.shelf import GONE, Shelf, Shelved, Snapshot
+from nsqa.pipelines.serving.uploads import Upload, Uploads
 from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.workspace.paths import Workspace
 
 
-class Loaded(NamedTuple):
-    """A graph with its matcher."""
+type Held = Upload | Shelved
 
-    graph: Graph
+
+class Loaded(NamedTuple):
+    """A graph with its matcher. A library is also served without one."""
+
+    graph: Graph | None
     matcher: Matcher
+    fingerprint: str
 
 
 class Service:
@@ -30,6 +43,7 @@ class Service:
         model: str | None = None,
         device: str = "auto",
         tokenizer: str | None = None,
+        paths: Sequence[Path] = (),
     ) -> None:
         self.workspace, self.tokenizer = graph_home(workspace, model), None
         if tokenizer:
@@ -37,16 +51,46 @@ class Service:
 
             self.tokenizer = load_tokenizer(tokenizer)
         self._loading, self._stamp = Lock(), self._file_stamp()
-        self._loaded = self._load()
+        if paths and not self._stamp:
+            self._loaded = Loaded(None, Matcher(), "")
+        else:
+            self._loaded = self._load()
+        library = read_library(paths, workspace.cache) if paths else None
         self.reader: Reader | None = None
         self.missing = ""  # why there is no reader
         try:
             self.reader = choose_reader(workspace, run, model, device)
         except NsqaError as error:
-            if run or model or device == "cuda":
+            if run or model or paths or device == "cuda":
                 raise
             self.missing = f"There is no reader. {error} Or run `nsqa train`."
             notice(self.missing)  # relations are still worth serving
+        self.uploads, self._lanes = Uploads(), self.reader and Lanes(self.reader)
+        self.shelf: Shelf | None = None
+        if library and self.reader:
+            self.shelf = Shelf(Collection(library, self._loaded.matcher, self.reader))
+
+    @property
+    def lanes(self) -> Lanes:
+        """Where questions are answered."""
+        if not self._lanes:
+            raise HTTPException(503, self.missing)
+        return self._lanes
+
+    def library(self, request: Request) -> Snapshot:
+        """The library with today's files."""
+        if not self.shelf:
+            raise HTTPException(404, "There is no library. Name a folder: `nsqa serve papers/`.")
+        return self.shelf.current(self.current(request).matcher)
+
+    def paper(self, key: str) -> Held:
+        """The upload, or the library's paper, with this id."""
+        found: Held | None = self.uploads.get(key)
+        if not found and self.shelf:
+            found = self.shelf.current(self._loaded.matcher, look=False).get(key)
+        if not found:
+            raise HTTPException(404, GONE)
+        return found
 
     def _file_stamp(self) -> tuple[int, int] | None:
         try:
@@ -57,9 +101,9 @@ class Service:
 
     def _load(self) -> Loaded:
         graph = self.workspace.graph(in_memory=True)
-        return Loaded(graph, Matcher(graph))
+        return Loaded(graph, Matcher(graph), graph.fingerprint)
 
-    def current(self) -> Loaded:
+    def current(self, request: Request) -> Loaded:
         """The first request to see a new file loads it; the others go on with the old graph."""
         if (stamp := self._file_stamp()) != self._stamp and self._loading.acquire(blocking=False):
             try:
@@ -69,4 +113,6 @@ class Service:
                 notice(f"Keeping the old graph. {error}")
             finally:
                 self._loading.release()
-        return self._loaded
+        loaded = self._loaded
+        request.state.graph = loaded.fingerprint  # for the reply to name
+        return loaded

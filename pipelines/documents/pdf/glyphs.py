@@ -1,8 +1,8 @@
-"""All that is asked of PDFium: a page's characters, their boxes and their fonts, as arrays."""
+"""What reading asks of PDFium: a page's characters, their boxes and their fonts, as arrays."""
 
 import ctypes
-from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from itertools import repeat
 from threading import Lock
 from typing import Any, NamedTuple
@@ -56,22 +56,29 @@ class Glyphs(NamedTuple):
     is_picture: bool  # little text, on images that cover the page
 
 
-def read_glyphs(content: bytes) -> Generator[Glyphs]:
-    """Each page's characters."""
+@contextmanager
+def opened(content: bytes) -> Iterator[Any]:
+    """A PDF, with PDFium kept from other threads until it is closed."""
     try:
         with _PDFIUM, pdfium.PdfDocument(content) as document:
-            if len(document) > MOST_PAGES:
-                raise NsqaError(f"it has over {MOST_PAGES:,} pages. Split it.")
-            characters, slots = 0, _Slots()
-            for page in document:
-                with closing(page):
-                    text = page.get_textpage()
-                    check_length(characters := characters + text.count_chars())
-                    yield _glyphs(page, text, slots)
+            yield document
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise NsqaError("it is encrypted. Save a copy without the password.") from None
         raise NsqaError("it is damaged or no PDF. Download or copy it again.") from None
+
+
+def read_glyphs(content: bytes) -> Generator[Glyphs]:
+    """Each page's characters."""
+    with opened(content) as document:
+        if len(document) > MOST_PAGES:
+            raise NsqaError(f"it has over {MOST_PAGES:,} pages. Split it.")
+        characters, slots = 0, _Slots()
+        for page in document:
+            with closing(page):
+                text = page.get_textpage()
+                check_length(characters := characters + text.count_chars())
+                yield _glyphs(page, text, slots)
 
 
 class _Slots:

@@ -1,0 +1,93 @@
+// What is asked: the library, one of its papers, a file or a pasted text.
+import { $, counted, element, fill } from "./dom.js";
+import { libraryPaper, listing, shortName } from "./library.js";
+import { Paper } from "./paper.js";
+
+const EXAMPLE = {
+  question: "What does the method use to find defective nodes?",
+  text:
+    "Wireless sensor nodes often fail because their batteries run down. We propose a clustering " +
+    "protocol that reduces power consumption by rotating the cluster heads. The protocol detects " +
+    "faulty nodes using heartbeat messages. Simulations show a longer network lifetime than with " +
+    "two earlier schemes.",
+};
+
+// A source has a `paper`, or says what is `missing`, or is the whole library.
+const SOURCES = {
+  library() {
+    const { value, title } = $("#shelf").selectedOptions[0];
+    return value ? { paper: libraryPaper(value, title) } : {};
+  },
+  file: () => (file ? { paper: file } : { missing: "Choose a paper first." }),
+  text() {
+    const { value } = $("#text");
+    if (!value.trim()) return { missing: "Paste some text first." };
+    return { paper: Paper.ofText(value), isTyped: true };
+  },
+};
+
+let file;
+let isChosen = false;
+let listener;
+
+function choose(kind) {
+  isChosen = true;
+  $(`#sources [value=${kind}]`).checked = true;
+  for (const part of document.querySelectorAll("[data-source]")) {
+    part.hidden = part.dataset.source !== kind;
+  }
+  listener(SOURCES[kind]());
+}
+
+function chooseFile(chosen) {
+  if (!chosen) return;
+  file = Paper.ofFile(chosen);
+  $("#file-name").textContent = chosen.name;
+  $("#file").value = ""; // or choosing the same file again would be no change
+  choose("file");
+  $("#question").focus();
+}
+
+/** Calls `changed(source)` now, and whenever another thing is to be asked. */
+export function watchSource(changed) {
+  listener = changed;
+  listener(SOURCES.file());
+  $("#sources").addEventListener("change", (event) => choose(event.target.value));
+  $("#shelf").addEventListener("change", () => choose("library"));
+  $("#text").addEventListener("input", () => choose("text"));
+  $("#file").addEventListener("change", (event) => chooseFile(event.target.files[0]));
+  for (const name of ["dragover", "drop"]) {
+    document.addEventListener(name, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      if (name === "drop") chooseFile(event.dataTransfer.files[0]);
+    });
+  }
+}
+
+export function tryExample() {
+  $("#text").value = EXAMPLE.text;
+  $("#question").value = EXAMPLE.question;
+  choose("text");
+  $("#question").focus();
+  $("#form").requestSubmit();
+}
+
+/** Offers the service's library, if it has one. */
+export async function offerLibrary() {
+  // A service that fails here will fail the first question too, which says so.
+  const files = await listing().catch(() => []);
+  const papers = files.filter((file) => file.id && !file.copy_of);
+  if (!papers.length) return;
+  const option = ({ id, source, title }) =>
+    element("option", { value: id, title: source }, shortName(source), title && ` · ${title}`);
+  const all = element("option", { value: "" }, `The whole library: ${counted(papers.length, "paper")}`);
+  fill($("#shelf"), all, papers.map(option));
+
+  const causes = files.filter((file) => file.cause).map(({ source, cause }) => `${shortName(source)}: ${cause}`);
+  fill($("#skipped summary"), `${counted(causes.length, "file")} could not be read`);
+  fill($("#skipped ul"), causes.map((cause) => element("li", {}, cause)));
+  $("#skipped").hidden = !causes.length;
+  $("#library-choice").hidden = $("#modes").hidden = false;
+  if (!isChosen) choose("library");
+}
