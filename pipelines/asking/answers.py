@@ -1,8 +1,9 @@
 """From a question and papers to ranked answers."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,54 @@ from nsqa.pipelines.documents.passages import sentence_around
 PASSAGES = 10
 
 
+class Job(NamedTuple):
+    """A question for an answerer, with the options of its `ask`."""
+
+    answerer: Answerer
+    question: str
+    top: int = 1
+    passages: int = PASSAGES
+    min_score: float | None = None
+    explain: bool = False
+
+
+def answer_jobs(jobs: Sequence[Job]) -> list[list[Answer] | NsqaError]:
+    """Each job's answers, or why it was refused. Jobs that share a reader are read together."""
+    results: dict[Job, list[Answer] | NsqaError] = {}
+    groups = defaultdict(list)
+    for job in dict.fromkeys(jobs):
+        groups[job.answerer.reader, job.top].append(job)
+    for group in groups.values():
+        results |= zip(group, _read_or_refuse(group), strict=True)
+    return [results[job] for job in jobs]
+
+
+def _read_or_refuse(jobs: list[Job]) -> Sequence[list[Answer] | NsqaError]:
+    try:
+        return _read_together(jobs)
+    except NsqaError as error:  # one bad question must not cost the others' answers
+        return [_read_or_refuse([job])[0] for job in jobs] if jobs[1:] else [error]
+
+
+def _read_together(jobs: Sequence[Job]) -> list[list[Answer]]:
+    """For jobs with one reader and one `top`. A passage is read once for a question."""
+    picked = [
+        {
+            (pick.paper, pick.paper.passages[pick.number].start, job.question): pick
+            for pick in job.answerer.pick(job.question, max(job.passages, job.top))
+        }
+        for job in jobs
+    ]
+    picks = {key: pick for own in picked for key, pick in own.items()}
+    found = defaultdict(list)
+    for one in read_passages(jobs[0].answerer.reader, list(picks.values()), jobs[0].top):
+        found[one.paper, one.offset, one.example.question].append(one)
+    return [
+        job.answerer.choose(job, [candidate for key in own for candidate in found[key]])
+        for job, own in zip(jobs, picked, strict=True)
+    ]
+
+
 class Answerer:
     """Answers questions from some papers, with one reader."""
 
@@ -40,16 +89,19 @@ class Answerer:
         explain: bool = False,
     ) -> list[Answer]:
         """The best answers, which do not overlap; none if nothing fits."""
-        found = read_passages(self.reader, self.pick(question, max(passages, top)), top)
+        return _read_together([Job(self, question, top, passages, min_score, explain)])[0]
+
+    def choose(self, job: Job, found: Sequence[Candidate]) -> list[Answer]:
+        """The answers among what the reader found."""
         kept: list[Candidate] = []
         for candidate in sorted(found, key=lambda one: -score(self.calibration, one.signals)):
             own = self.calibration["polar_threshold" if candidate.signals.is_polar else "threshold"]
             is_sure = score(self.calibration, candidate.signals) >= (
-                own if min_score is None else min_score
+                own if job.min_score is None else job.min_score
             )
-            if is_sure and len(kept) < top and not any(map(candidate.overlaps, kept)):
+            if is_sure and len(kept) < job.top and not any(map(candidate.overlaps, kept)):
                 kept.append(candidate)
-        return [self._answer(candidate, explain) for candidate in kept]
+        return [self._answer(candidate, job.explain) for candidate in kept]
 
     def nearest(self, question: str, top: int = 3) -> list[NearPassage]:
         """The passages most like a question, for when none answers it."""

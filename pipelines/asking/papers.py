@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from nsqa.kg.matcher import Matcher
-from nsqa.pipelines.asking.answers import PASSAGES, Answerer
+from nsqa.pipelines.asking.answers import PASSAGES
+from nsqa.pipelines.asking.collection import Collection
 from nsqa.pipelines.asking.records import SurveyRow
-from nsqa.pipelines.asking.survey import survey
+from nsqa.pipelines.asking.survey import survey_rows
 from nsqa.pipelines.documents.library import read_library
 from nsqa.pipelines.readers.choice import choose_reader
 from nsqa.pipelines.readers.folders import OWN, graph_home
@@ -14,7 +15,7 @@ from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.workspace.paths import Workspace
 
 
-class Papers(Answerer):
+class Papers(Collection):
     """Files of papers, or folders of them. `skipped` names the unreadable ones."""
 
     def __init__(
@@ -26,19 +27,21 @@ class Papers(Answerer):
         device: str = "auto",
     ) -> None:
         workspace = home if isinstance(home, Workspace) else Workspace(home)
-        self.library = read_library(map(Path, paths), workspace.cache)
-        self.skipped = self.library.skipped
+        library = read_library(map(Path, paths), workspace.cache)
         chosen = choose_reader(workspace, run, reader, device)
         workspace = graph_home(workspace, reader)
         has_graph = workspace.graph_file.exists()
         if chosen.rules.rules and not has_graph and chosen.name != OWN:
             notice("There is no graph, so only equal words are linked. Run `nsqa kg build`.")
-        super().__init__(
-            self.library.papers, workspace.matcher() if has_graph else Matcher(), chosen
-        )
+        super().__init__(library, workspace.matcher() if has_graph else Matcher(), chosen)
 
     def survey(
-        self, questions: Iterable[str], passages: int = PASSAGES, min_score: float | None = None
+        self,
+        questions: Iterable[str],
+        passages: int = PASSAGES,
+        min_score: float | None = None,
+        top: int = 1,
+        explain: bool = False,
     ) -> list[SurveyRow]:
         """A row for each paper and question, also where there is no answer."""
-        return survey(self, self.library, list(questions), passages, min_score)
+        return list(survey_rows(self, list(questions), top, passages, min_score, explain))

@@ -71,7 +71,7 @@ class Answer(TypedDict):
 
 
 class SurveyRow(TypedDict):
-    """One paper's answer to one question, or a note on why there is none."""
+    """One of a paper's answers to a question, or a note on why there is none."""
 
     source: str
     question: str
@@ -84,3 +84,16 @@ class SurveyRow(TypedDict):
     note: str | None
     section: str | None
     kind: Kind | None
+    nearest_page: int | None  # where nothing fits
+    explanation: NotRequired[Explanation | None]
+
+
+class ListedFile(TypedDict):
+    """A file of a library. An unreadable one has a `cause`, and nothing else."""
+
+    source: str
+    title: str | None
+    pages: int | None
+    digest: str | None  # SHA-256
+    copy_of: str | None
+    cause: str | None

@@ -1,47 +1,62 @@
 """A survey: each of some questions, asked of each paper alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import batched, product
 
 from nsqa.errors import NsqaError
-from nsqa.pipelines.asking.answers import Answerer
+from nsqa.pipelines.asking.answers import PASSAGES, Job, answer_jobs
+from nsqa.pipelines.asking.collection import Collection
 from nsqa.pipelines.asking.records import Answer, SurveyRow
-from nsqa.pipelines.documents.library import Library
-from nsqa.pipelines.terminal import notice, progress
+from nsqa.pipelines.terminal import notice
+
+JOBS_AT_ONCE = 8
 
 
-def survey(
-    answerer: Answerer,
-    library: Library,
+def survey_rows(
+    papers: Collection,
     questions: Sequence[str],
-    passages: int,
-    min_score: float | None,
-) -> list[SurveyRow]:
-    """A row for each file and question, also where there is no answer."""
-    rows, errors = [], {}
-    with progress("Answering", len(questions) * len(library.papers)) as advance:
-        for paper in library.papers:
-            alone = Answerer([paper], answerer.matcher, answerer.reader)
-            original = paper.document.source
-            sources = [original, *(copy for copy, of in library.copies.items() if of == original)]
-            for question in questions:
-                try:
-                    found = alone.ask(question, 1, passages, min_score)
-                    answer, note = (found[0], None) if found else (None, "nothing fits")
-                except NsqaError as error:  # one bad question must not cost the others' answers
-                    errors[question], answer, note = error, None, f"not asked: {error}"
-                rows += [_row(source, question, answer, note) for source in sources]
-                advance(1)
-    if errors and all((row["note"] or "").startswith("not asked") for row in rows):
-        raise errors[questions[0]]
-    for question, cause in errors.items():
-        notice(f"Skipped {question[:40]!r}: {cause}")
-    for source, why in library.skipped.items():
-        rows += [_row(source, question, None, f"not read: {why}") for question in questions]
-    return sorted(rows, key=lambda row: row["source"])
+    top: int = 1,
+    passages: int = PASSAGES,
+    min_score: float | None = None,
+    explain: bool = False,
+) -> Iterator[SurveyRow]:
+    """Up to `top` rows for each file and question, and one where there is no answer."""
+    files, refused = papers.files(), {}
+    for group in batched(product(files, questions), JOBS_AT_ONCE, strict=False):
+        jobs = [
+            Job(papers.only(file["source"]), question, top, passages, min_score, explain)
+            for file, question in group
+            if not file["cause"]
+        ]
+        results = zip(jobs, answer_jobs(jobs), strict=True)
+        for file, question in group:
+            source = file["source"]
+            if file["cause"]:
+                yield _row(source, question, note=f"not read: {file['cause']}")
+                continue
+            job, found = next(results)
+            if isinstance(found, NsqaError):
+                if question not in refused:
+                    refused[question] = found
+                    if len(refused) == len(set(questions)):
+                        raise found
+                    notice(f"Skipped {question[:40]!r}: {found}")
+                yield _row(source, question, note=f"not asked: {found}")
+            elif found:
+                yield from (_row(source, question, answer) for answer in found)
+            else:
+                page = next((near["page"] for near in job.answerer.nearest(question, 1)), None)
+                yield _row(source, question, note="nothing fits", nearest_page=page)
 
 
-def _row(source: str, question: str, answer: Answer | None, note: str | None) -> SurveyRow:
-    return SurveyRow(
+def _row(
+    source: str,
+    question: str,
+    answer: Answer | None = None,
+    note: str | None = None,
+    nearest_page: int | None = None,
+) -> SurveyRow:
+    row = SurveyRow(
         source=source,
         question=question,
         answer=answer and answer["answer"],
@@ -53,4 +68,8 @@ def _row(source: str, question: str, answer: Answer | None, note: str | None) ->
         note=note,
         section=answer and answer["section"],
         kind=answer and answer["kind"],
+        nearest_page=nearest_page,
     )
+    if answer and "explanation" in answer:
+        row["explanation"] = answer["explanation"]
+    return row

@@ -4,8 +4,11 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
+from typing import TextIO
 
 from nsqa.errors import NsqaError
 from nsqa.files import read_text
@@ -82,15 +85,31 @@ def _lines(text: str, path: Path) -> list[str]:
     return lines
 
 
+def write_csv(rows: Iterable[SurveyRow], stream: TextIO, wide: bool = False) -> None:
+    """Write each row as it comes, with no cell that a spreadsheet would run."""
+    writer = csv.writer(stream, lineterminator="\n")
+    for number, row in enumerate(wide_rows(rows) if wide else rows):
+        cells = {name: value for name, value in row.items() if name != "explanation"}
+        writer.writerows(map(_cell, line) for line in (cells, cells.values())[bool(number) :])
+        stream.flush()
+
+
+def _cell(value: object) -> object:
+    return re.sub(FORMULA, r"'\1", " ".join(value.split())) if isinstance(value, str) else value
+
+
+def wide_rows(rows: Iterable[SurveyRow]) -> Iterator[dict[str, str]]:
+    """A row for each file, with a column for each question."""
+    for source, own in groupby(rows, itemgetter("source")):
+        yield {"source": source} | {
+            question: " | ".join(row["answer"] or "" for row in found)
+            for question, found in groupby(own, itemgetter("question"))
+        }
+
+
 def as_csv(rows: list[SurveyRow]) -> str:
-    """The table, with no cell that a spreadsheet would run."""
-
-    def cell(value: object) -> object:
-        return re.sub(FORMULA, r"'\1", " ".join(value.split())) if isinstance(value, str) else value
-
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows([list(rows[0]), *(map(cell, row.values()) for row in rows)])
+    """The whole table."""
+    write_csv(rows, text := io.StringIO())
     return text.getvalue()
 
 

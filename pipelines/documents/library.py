@@ -1,5 +1,6 @@
 """Reading one paper, or all in some files and folders."""
 
+import hashlib
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -33,6 +34,14 @@ class Library(NamedTuple):
     papers: list[Paper]
     skipped: dict[str, str]  # a file, and why it is unreadable
     copies: dict[str, str]  # a file, and the source of the paper that it repeats
+    digests: dict[str, str]  # a readable file, and its SHA-256
+    paths: list[Path]
+    cache: Path
+
+    def updated(self) -> Library:
+        """The library with today's files; itself, if nothing has changed."""
+        today = read_library(self.paths, self.cache)
+        return self if today == self else today
 
 
 def read_paper(path: Path | str) -> Document:
@@ -46,16 +55,18 @@ def read_paper(path: Path | str) -> Document:
 
 def read_library(paths: Iterable[Path], cache: Path) -> Library:
     """The papers in these files and folders, or `-`. Each has passages, and counts once."""
-    files, library, originals = paper_files(paths), Library([], {}, {}), Originals()
+    library, originals = Library([], {}, {}, {}, list(paths), cache), Originals()
+    files = paper_files(library.paths)
     with progress("Reading papers", len(files)) as advance:
         for file in files:
             source = _source(file)
             try:
-                paper = _paper(_content(file), source, cache)
+                paper = _paper(content := _content(file), source, cache)
             except (NsqaError, OSError) as error:
                 library.skipped[source] = _cause(error)
                 notice(f"Skipped {source}: {library.skipped[source]}")
             else:
+                library.digests[source] = hashlib.sha256(content).hexdigest()
                 if original := originals.repeated_by(_warned(paper.document)):
                     library.copies[source] = original
                 else:
