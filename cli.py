@@ -312,7 +312,7 @@ def setting_options(command: Command) -> Command:
 @once("--from", "parent", metavar="RUN", help="Begin with this run's weights and settings.")
 @option("--seeds", metavar="0,1,2", help="A run for each, and their mean and spread.")
 @device_option
-@option("--workers", type=IntRange(0), help="Loader processes [0, or 2 on CUDA].")
+@option("--workers", type=IntRange(0), help="Loader processes [0, or up to 6 on CUDA].")
 @reporting(run_reports.trained)
 def train(workspace: Workspace, run: str | None, seeds: str | None, **options: Any) -> Any:
     """Train a reader: nsqa train --rule r2 --run second

@@ -1,26 +1,24 @@
-"""The `paper` preset against the textbook BiDAF, on CUDA if there is one, and the loader alone.
+"""Both BiDAF presets beside the textbook's, on CUDA if there is one. There it also runs the tests.
 
 python benchmarks/training.py DATASET [STEPS], in a workspace with vectors and training shards.
-With 0 steps only the loader is timed.
-Each side runs in its own process, so that neither warms the other's caches or allocator.
+Each side runs in its own process, so that none warms another's caches or allocator.
 """
 
 import gc
 import random
-import resource
+import subprocess
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 from multiprocessing import get_context
+from pathlib import Path
 
 import torch
-from measure import timed
 from textbook import Textbook
-from torch.utils.data import DataLoader
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from nsqa import Workspace
-from nsqa.model.devices import best_device
 from nsqa.model.readers.batch import on_device
 from nsqa.model.readers.spans import span_loss
 from nsqa.pipelines.datasets.vectors import Vectors
@@ -32,73 +30,81 @@ from nsqa.pipelines.training.loader import Schedule, Step
 from nsqa.pipelines.training.processes import joined
 from nsqa.pipelines.training.selection import select
 from nsqa.pipelines.training.settings import Settings
+from nsqa.pipelines.training.workers import default_workers, loaded
 
-WARM_UP = 2
+ON_GPU = torch.cuda.is_available()
+CUDA_TESTS = Path(__file__).parents[1] / "tests/cuda"
 
 
-def prepare(dataset, **changes):
-    settings, workspace = Settings.of({"dataset": dataset, **changes}), Workspace()
+class Operations(TorchDispatchMode):
+    """Counts what the host asks of the device, views aside, and how often it waits for a value."""
+
+    launched = awaited = 0
+
+    def __torch_dispatch__(self, operation, types, arguments=(), named=None):
+        self.launched += not operation.is_view
+        self.awaited += operation is torch.ops.aten._local_scalar_dense.default
+        return operation(*arguments, **named or {})
+
+
+def prepare(dataset, preset, **changes):
+    gc.set_threshold(GC_THRESHOLD)
+    given = {"dataset": dataset, "preset": preset, "epochs": 200, **changes}
+    settings, workspace = Settings.of(given, ON_GPU), Workspace()
     reader = new_reader("timed", settings.network, "r1", Vectors.of(workspace))
     schedule = Schedule(select(workspace, settings.data).train, reader.batcher, settings)
     return reader, schedule, settings
 
 
-def finish():
-    if torch.cuda.is_available():
+def now():
+    if ON_GPU:
         torch.cuda.synchronize()
+    return time.perf_counter()
 
 
-def rate(learn, steps, count):
-    """Examples a second, and the batches' mean length: a short sample should be typical."""
-    steps = iter(steps)
-    for step in islice(steps, WARM_UP):
+def measured(learn, steps, warm_up, count):
+    for step in islice(steps, warm_up):
         learn(step)
-    finish()
-    began, examples, tokens = time.perf_counter(), 0, 0
-    for step in islice(steps, count):
+    began, examples, waiting = now(), 0, 0
+    for _ in range(count):
+        asked = time.perf_counter()
+        step = next(steps)
+        waiting += time.perf_counter() - asked
         learn(step)
-        examples, tokens = examples + step.size, tokens + (step.batch.context > 0).sum().item()
-    finish()
-    return examples / (time.perf_counter() - began), tokens / examples
+        examples += len(step.targets.spans)
+    seconds = now() - began
+    with Operations() as counted:
+        learn(step)
+    return examples / seconds, waiting / seconds, counted.launched, counted.awaited
 
 
-def ours(dataset, count, mixed):
+def ours(dataset, preset, count, mixed):
     with joined() as (_, _, device):
-        reader, schedule, settings = prepare(dataset, preset="paper", mixed_precision=mixed)
-        learner, is_cuda = Learner(reader, settings.optimiser, device), device.type == "cuda"
-        steps = DataLoader(schedule, None, num_workers=2 * is_cuda, pin_memory=is_cuda)
-        return rate(lambda step: learner.learn(step, 0.5), steps, count)
+        reader, schedule, settings = prepare(dataset, preset, mixed_precision=mixed)
+        steps = loaded(schedule, default_workers(device))
+        learner = Learner(reader, settings.optimiser, device)
+        # On a GPU, long enough to use up what the workers made ahead.
+        return measured(lambda step: learner.learn(step, 0.5), steps, count if ON_GPU else 2, count)
 
 
-def textbook(dataset, count, pack):
-    """Its shuffled batches are made beforehand, so only its network is timed."""
-    reader, schedule, _ = prepare(dataset, preset="paper", epochs=1)
-    crops = [crop for batch, _ in schedule.share() for crop in batch]
-    steps, size, draw = [], schedule.batch_size, random.Random(0).sample
-    for _ in range(WARM_UP + count):
-        drawn = draw(crops, size)
-        steps.append(Step(reader.batcher([c.example for c in drawn]), targets_of(drawn), size))
-    network = Textbook(Vectors.of(Workspace()).size, pack=pack).to(device := best_device())
+def textbook(dataset, preset, count, pack):
+    """The preset's crops, batch size and LSTM size. Its shuffled batches are made beforehand."""
+    reader, schedule, settings = prepare(dataset, preset)
+    crops = [crop for batch, _ in schedule.batches(next(schedule.pools())) for crop in batch]
+    draw, warm_up = random.Random(0).sample, 20 if ON_GPU else 2
+    drawn = (draw(crops, schedule.batch_size) for _ in range(warm_up + count))
+    steps = [Step(reader.batcher([c.example for c in some]), targets_of(some)) for some in drawn]
+    device = torch.device("cuda" if ON_GPU else "cpu")
+    network = Textbook(Vectors.of(Workspace()).size, settings.network.hidden, pack=pack).to(device)
     optimiser = torch.optim.Adam(network.parameters())
 
     def learn(step):
-        batch, targets, _ = on_device(step, device)
+        batch, targets = on_device(step, device)
         optimiser.zero_grad()
         span_loss(network(batch), targets.spans).mean().backward()
         optimiser.step()
 
-    return rate(learn, steps, count)
-
-
-def loader(dataset, preset):
-    torch.set_num_threads(1)
-    gc.set_threshold(GC_THRESHOLD)
-    _, schedule, _ = prepare(dataset, preset=preset, epochs=4)
-    rates, steps = [], iter(schedule)
-    for count in schedule.steps:
-        seconds, examples = timed(sum, (step.size for step in islice(steps, count)))
-        rates.append(examples / seconds)
-    return sum(rates[1:]) / 3, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    return measured(learn, iter(steps), warm_up, count)
 
 
 def alone(function, *arguments):
@@ -106,23 +112,28 @@ def alone(function, *arguments):
         return pool.submit(function, *arguments).result()
 
 
-def main(dataset, count="30"):
+def main(dataset, count=None):
+    count = int(count or (900 if ON_GPU else 30))
+    if ON_GPU:
+        tests = (sys.executable, "-m", "pytest", "-q", CUDA_TESTS, "--confcutdir", CUDA_TESTS)
+        subprocess.run(tests, check=True)
+        print(torch.cuda.get_device_name())
     sides = {
-        "nsqa": (ours, int(count), True),
-        "nsqa, 32-bit": (ours, int(count), False),
-        "textbook, unpacked": (textbook, int(count) // 3, False),
-        "textbook, packed": (textbook, max(int(count) // 10, 1), True),
+        "nsqa": (ours, count, True),
+        "nsqa, 32-bit": (ours, count, False),
+        "textbook, unpacked": (textbook, max(count // 10, 3), False),
+        "textbook, packed": (textbook, max(count // 30, 3), True),
     }
-    first = None
-    for name, (function, *arguments) in sides.items() if int(count) else ():
-        speed, length = alone(function, dataset, *arguments)
-        first = first or speed
-        print(
-            f"{name:20} {speed:7.1f} examples/s of {length:.0f} tokens; nsqa {first / speed:.1f} x"
-        )
-    for preset in ("paper", "fast"):
-        speed, megabytes = alone(loader, dataset, preset)
-        print(f"loader, {preset:12} {speed:7.0f} examples/s on one core, {megabytes:.0f} MB")
+    for preset in ("fast", "paper"):
+        first = None
+        for name, (function, *arguments) in sides.items():
+            speed, waiting, launched, awaited = alone(function, dataset, preset, *arguments)
+            first = first or speed
+            print(
+                f"{preset:6}{name:19}{speed:8.1f} examples/s, nsqa {first / speed:4.1f} x; "
+                f"{waiting:5.1%} waiting for data; {launched} operations, {awaited} values read",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

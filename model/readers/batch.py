@@ -16,13 +16,16 @@ MASKED = -1e4  # nothing after a softmax, yet finite in half precision
 class SparseLinks(NamedTuple):
     """A batch's links, sparse until they reach the device."""
 
-    places: Tensor  # [links] positions in the flattened matrix
+    places: Tensor  # [4, links] each one's relation, example, context token and question token
     weights: Tensor  # [links]
 
     def dense(self, *shape: int) -> Tensor:
         """The matrix [relations, B, C, Q]."""
         matrix = self.weights.new_zeros(shape)
-        matrix.view(-1).scatter_(0, self.places, self.weights)
+        flat, *others = self.places
+        for size, places in zip(shape[1:], others, strict=True):
+            flat = places.add(flat, alpha=size)
+        matrix.view(-1).scatter_reduce_(0, flat, self.weights, "amax")  # padding changes nothing
         return matrix
 
 
@@ -37,11 +40,12 @@ class LinkFilter(NamedTuple):
         columns = zip(*(example.links for example in examples), strict=True)
         contexts, questions, relations, weights = map(np.concatenate, columns)
         rows = np.repeat(np.arange(len(examples)), [len(e.links.weight) for e in examples])
-        shape = (len(self.shown), len(examples), *padded_sizes(examples))
         kept = self.shown[relations]
-        places = np.ravel_multi_index((relations, rows, contexts, questions), shape)
+        places = np.stack((relations, rows, contexts, questions), dtype=np.int64)
         weights = np.ones_like(weights) if self.binary else weights
-        return SparseLinks(torch.from_numpy(places[kept]), torch.from_numpy(weights[kept]))
+        return SparseLinks(
+            torch.from_numpy(places.compress(kept, 1)), torch.from_numpy(weights[kept])
+        )
 
 
 class Reading(NamedTuple):
@@ -71,5 +75,8 @@ def padded_sizes(examples: Sequence[Example]) -> tuple[int, int]:
 
 def on_device[Batch](batch: Batch, device: torch.device) -> Batch:
     """The batch with all its tensors moved."""
-    moved: Batch = tree_map_only(Tensor, lambda tensor: tensor.to(device, non_blocking=True), batch)
+    if device.type == "cpu":
+        return batch
+    # From pinned memory, the host need not wait for the copy.
+    moved: Batch = tree_map_only(Tensor, lambda t: t.pin_memory().to(device, None, True), batch)
     return moved

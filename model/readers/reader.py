@@ -53,6 +53,7 @@ class Reader(Protocol):
     batcher: Batcher
     decoding: Decoding
     frozen: str  # a fingerprint of the weights that it needs but does not train; empty if none
+    is_paddable: bool  # whether its batches read the same with zeros added in any dimension
 
     def half_type(self, device: torch.device) -> torch.dtype | None:
         """The 16-bit type that it trains best in there, if any."""

@@ -28,6 +28,7 @@ class Targets(NamedTuple):
     spans: Tensor  # [B, 2] first and last token
     inside: Tensor  # [B, C] within the span, 1 for an item's token and 0 between items
     yes: Tensor  # [B, 1] 1 for yes and 0 for no
+    counts: Tensor  # [B] 1, or 0 for an example that only fills a place
 
 
 def windows(costs: np.ndarray, room: int) -> Iterator[tuple[int, int]]:

@@ -58,7 +58,7 @@ def _cut(example: Example, start: int, end: int, first: int, last: int) -> Crop:
     return Crop(example.window(start, end), target, start)
 
 
-def targets_of(crops: Sequence[Crop]) -> Targets:
+def targets_of(crops: Sequence[Crop], counts: bool = True) -> Targets:
     """What a reader should give for a batch of crops."""
     inside = np.full((len(crops), padded_sizes([crop.example for crop in crops])[0]), -1, "f")
     yes = np.full((len(crops), 1), -1, "f")
@@ -70,7 +70,8 @@ def targets_of(crops: Sequence[Crop]) -> Targets:
             for item in example.answers if example.kind == "list" else ():
                 inside[row, item["first_token"] - start : item["last_token"] - start + 1] = 1
     spans = torch.tensor([crop.target for crop in crops])
-    return Targets(spans, torch.from_numpy(inside), torch.from_numpy(yes))
+    counted = torch.full([len(crops)], float(counts))
+    return Targets(spans, torch.from_numpy(inside), torch.from_numpy(yes), counted)
 
 
 def hide_links(table: pa.Table, share: float, random: np.random.Generator) -> pa.Table:

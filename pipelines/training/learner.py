@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, distributed, nn
@@ -11,6 +12,7 @@ from nsqa.model.readers.batch import on_device
 from nsqa.model.readers.reader import Reader
 from nsqa.model.readers.spans import answer_loss
 from nsqa.model.weights import load_weights, trained_weights
+from nsqa.pipelines.training.capture import Captured
 from nsqa.pipelines.training.loader import Step
 from nsqa.pipelines.training.settings import OptimiserSettings
 
@@ -32,43 +34,53 @@ class Learner:
         self._forward = (
             DistributedDataParallel(network) if distributed.is_initialized() else network
         )
+        is_cuda = device.type == "cuda"
         self._optimiser = torch.optim.AdamW(
-            self._parameters, settings.learning_rate, weight_decay=settings.weight_decay, fused=True
+            self._parameters,
+            torch.tensor(settings.learning_rate, device=device),  # which a captured step can read
+            weight_decay=settings.weight_decay,
+            fused=True,
+            capturable=is_cuda,
         )
         self._half = reader.half_type(device) if settings.mixed_precision else None
         self._scaler = torch.GradScaler(device.type, enabled=self._half == torch.float16)
         self.steps = 0
         # The loss and the questions so far, summed on the device so that no step waits for it.
         self.totals = torch.zeros(2, dtype=torch.float64, device=device)
+        self._take: Callable[[Step], None] = lambda step: self._update(on_device(step, device))
+        if is_cuda and reader.is_paddable and not distributed.is_initialized():
+            self._take = Captured(self._update, device)
 
     def learn(self, step: Step, done: float) -> None:
         """`done` is the share of the run that lies behind, counting half of this step."""
         settings = self.settings
         if settings.anneal:
             rate = min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
-            self._optimiser.param_groups[0]["lr"] = settings.learning_rate * rate
+            self._optimiser.param_groups[0]["lr"].fill_(settings.learning_rate * rate)
         if not self.network.training:
             self.network.train()
-        batch, targets = on_device((step.batch, step.targets), self.device)
+        self._take(step)
+        self.steps += 1
+        if settings.averaging:
+            # A short run's average must not be mostly its random start.
+            decay = min(settings.averaging, self.steps / (self.steps + 9))
+            with torch.no_grad():
+                torch._foreach_lerp_(self._averages, self._parameters, 1 - decay)
+
+    def _update(self, step: Step) -> None:
+        """All of a step that the device does alone."""
         with torch.autocast(self.device.type, self._half, enabled=bool(self._half)):
-            reading = self._forward(batch)
-        loss = answer_loss(reading, targets).sum() * bool(step.size)
-        self._scaler.scale(loss / settings.batch_size).backward()
+            reading = self._forward(step.batch)
+        loss = answer_loss(reading, step.targets) @ step.targets.counts
+        self._scaler.scale(loss / self.settings.batch_size).backward()
         self._scaler.unscale_(self._optimiser)
         nn.utils.clip_grad_norm_(self._parameters, LARGEST_GRADIENT, foreach=True)
         self._scaler.step(self._optimiser)
         self._scaler.update()
         self._optimiser.zero_grad()
-        self.steps += 1
-        with torch.no_grad():
-            # The scaler skips a step that overflows in float16, so its loss must not count.
-            counts = loss.isfinite() | (not self._scaler.is_enabled())
-            self.totals[0] += loss.where(counts, 0)
-            self.totals[1] += counts * step.size
-            if settings.averaging:
-                # A short run's average must not be mostly its random start.
-                decay = min(settings.averaging, self.steps / (self.steps + 9))
-                torch._foreach_lerp_(self._averages, self._parameters, 1 - decay)
+        added = torch.stack((loss.detach(), step.targets.counts.sum()))
+        # The scaler skips a step that overflows in float16, so its loss must not count.
+        self.totals += added.where(loss.isfinite(), 0) if self._scaler.is_enabled() else added
 
     def mean_loss(self) -> float:
         """Over all processes since `totals` was cleared. Not finite if training diverged."""

@@ -1,13 +1,11 @@
 """Training batches. An epoch depends on the seed and its number alone, so it can be resumed."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from torch.utils.data import IterableDataset, get_worker_info
 
-from nsqa.errors import NsqaError
 from nsqa.model.readers.reader import Batcher
 from nsqa.model.readers.spans import Targets
 from nsqa.pipelines.features.shards import examples
@@ -24,11 +22,19 @@ class Step(NamedTuple):
 
     batch: Any
     targets: Targets
-    size: int  # 0 for a batch that only keeps this process in step with the others
 
 
-class Schedule(IterableDataset[Step | NsqaError]):
-    """One process's steps through all epochs, so that loader workers start only once."""
+class Pool(NamedTuple):
+    """Rows that are shuffled together. One process reads them, and needs no others."""
+
+    epoch: int
+    number: int
+    groups: list[Group]
+    steps: range  # those of its steps that lie ahead
+
+
+class Schedule:
+    """One process's steps through all epochs."""
 
     def __init__(
         self,
@@ -48,43 +54,43 @@ class Schedule(IterableDataset[Step | NsqaError]):
         self.steps = [-(-size // (self.batch_size * world)) for size in sizes]  # in each epoch
         self.skip = 0  # steps that a resumed run has behind it
 
-    def __iter__(self) -> Iterator[Step | NsqaError]:
-        worker = get_worker_info()
-        first, workers = (worker.id, worker.num_workers) if worker else (0, 1)
-        try:
-            for crops, size in islice(self.share(), first, None, workers):
-                batch = self.batcher([crop.example for crop in crops])
-                yield Step(batch, targets_of(crops), size)
-        except NsqaError as error:
-            yield error  # raised in a loader worker, its message would gain a traceback
+    def __iter__(self) -> Iterator[Step]:
+        return (step for pool in self.pools() for step in self.steps_of(pool))
 
-    def share(self) -> Iterator[tuple[list[Crop], int]]:
-        """The batches that this process has ahead of it, with their sizes."""
+    def pools(self) -> Iterator[Pool]:
+        """The pools that this process has ahead of it."""
         skip = self.skip
-        for number, steps in enumerate(self.steps):
-            if skip < steps:
-                start = skip * self.world + self.rank
-                yield from islice(self._batches(number), start, steps * self.world, self.world)
-            skip = max(skip - steps, 0)
+        for epoch, (groups, steps) in enumerate(zip(self.epochs, self.steps, strict=True)):
+            order = np.random.default_rng((self.settings.seed, epoch, 0, 1)).permutation(
+                len(groups)
+            )
+            ends = np.cumsum([len(groups[at].rows) for at in order])
+            first, last = (ends[-1] * rank // self.world for rank in (self.rank, self.rank + 1))
+            count = -(-len(groups) // (GROUPS_IN_POOL * self.world))
+            for number, (a, b) in enumerate(pairwise(steps * n // count for n in range(count + 1))):
+                if ahead := range(skip, b - a):
+                    start, end = first + a * self.batch_size, min(first + b * self.batch_size, last)
+                    own = _between(groups, order, ends, start, end)
+                    yield Pool(epoch, number * self.world + self.rank, own, ahead)
+                skip = max(skip - (b - a), 0)
 
-    def _batches(self, epoch: int) -> Iterator[tuple[list[Crop], int]]:
-        size, groups = self.batch_size, self.epochs[epoch]
-        random = np.random.default_rng((self.settings.seed, epoch))
-        order = random.permutation(len(groups))
-        pools = np.array_split(order, -(-len(order) // GROUPS_IN_POOL))
-        crops: list[Crop] = []
-        for number, pool in enumerate(pools, 1):
-            for at in pool.tolist():
-                crops += self._crops(groups[at], epoch, random)
-            # What does not fill a batch waits for the next pool.
-            whole = len(crops) - (len(crops) % size if number < len(pools) else 0)
-            by_length = _by_length(crops[:whole], self.batcher, random)
-            for start in random.permutation(range(0, whole, size)):
-                batch = [crops[at] for at in by_length[start : start + size]]
-                yield batch, len(batch)
-            crops = crops[whole:]
-        while True:
-            yield batch[:1], 0
+    def steps_of(self, pool: Pool) -> Iterator[Step]:
+        """A pool's steps."""
+        for crops, counts in self.batches(pool):
+            yield Step(self.batcher([crop.example for crop in crops]), targets_of(crops, counts))
+
+    def batches(self, pool: Pool) -> Iterator[tuple[list[Crop], bool]]:
+        """Its batches, and whether each counts. One that does not keeps this process in step."""
+        random = np.random.default_rng((self.settings.seed, pool.epoch, pool.number))
+        groups = [pool.groups[at] for at in random.permutation(len(pool.groups))]
+        crops = [crop for group in groups for crop in self._crops(group, pool.epoch, random)]
+        by_length = _by_length(crops, self.batcher, random)
+        starts = random.permutation(range(0, len(crops), self.batch_size))
+        for step in pool.steps:
+            if step < len(starts):
+                yield [crops[at] for at in by_length[starts[step] :][: self.batch_size]], True
+            else:
+                yield [next(self._crops(self.epochs[0][0], pool.epoch, random))], False
 
     def _crops(self, group: Group, epoch: int, random: np.random.Generator) -> Iterator[Crop]:
         settings, variants = self.settings, group.shards.about["variants"]
@@ -100,9 +106,22 @@ class Schedule(IterableDataset[Step | NsqaError]):
                 yield crop_window(example, list(self.batcher.windows(example)), is_decoy, place)
 
 
-def _by_length(crops: list[Crop], batcher: Batcher, random: np.random.Generator) -> list[int]:
+def _between(
+    groups: Sequence[Group], order: np.ndarray, ends: np.ndarray, start: int, end: int
+) -> list[Group]:
+    """The rows from `start` to `end`, of groups that in this order end at `ends`."""
+    parts = {}
+    for place in range(ends.searchsorted(start, "right"), ends.searchsorted(end) + 1):
+        group = groups[order[place]]
+        begins = ends[place] - len(group.rows)
+        if len(rows := group.rows[max(start - begins, 0) : end - begins]):
+            parts[order[place]] = group._replace(rows=rows)
+    return [parts[at] for at in sorted(parts)]
+
+
+def _by_length(crops: list[Crop], batcher: Batcher, random: np.random.Generator) -> np.ndarray:
     """An order in which neighbours need little padding, and that is random otherwise."""
     widths = [batcher.width(crop.example) for crop in crops]
     questions = [len(example.question_tokens) for example, *_ in crops]
     noise = random.uniform(0, QUESTION_NOISE, len(crops))
-    return list(np.lexsort((noise + questions, widths)).tolist())
+    return np.lexsort((noise + questions, widths))

@@ -6,8 +6,6 @@ import time
 from collections.abc import Iterable
 from itertools import islice
 
-from torch.utils.data import DataLoader
-
 from nsqa.errors import NsqaError
 from nsqa.model.readers.reader import Reader
 from nsqa.model.weights import trained_weights
@@ -22,6 +20,7 @@ from nsqa.pipelines.training.loader import Schedule, Step
 from nsqa.pipelines.training.processes import Processes
 from nsqa.pipelines.training.selection import Selection
 from nsqa.pipelines.training.settings import Settings
+from nsqa.pipelines.training.workers import loaded
 from nsqa.pipelines.workspace.runs import EpochMetrics, Run, best_epoch
 from nsqa.pipelines.workspace.storage import hash64, write_json
 
@@ -52,9 +51,7 @@ class Loop:
 
     def finish(self, save_every: float, workers: int) -> None:
         """Train and score the epochs that are left."""
-        is_cuda = self.processes.device.type == "cuda"
-        steps = iter(DataLoader(self.schedule, None, num_workers=workers, pin_memory=is_cuda))
-        sizes = self.schedule.steps
+        steps, sizes = loaded(self.schedule, workers), self.schedule.steps
         with tensorboard_log(self.run, self.learner.steps, self.processes.is_first) as self.log:
             for number in range(len(self.history), len(sizes)):
                 left = sum(sizes[: number + 1]) - self.learner.steps
@@ -64,14 +61,10 @@ class Loop:
         if self.processes.is_first:
             draw_curve(self.run, self.history)
 
-    def _train(
-        self, title: str, steps: Iterable[Step | NsqaError], count: int, save_every: float
-    ) -> None:
+    def _train(self, title: str, steps: Iterable[Step], count: int, save_every: float) -> None:
         learner, processes, total = self.learner, self.processes, sum(self.schedule.steps)
         with progress(title, count) as advance:
             for step in steps:
-                if isinstance(step, NsqaError):
-                    raise step
                 # Dropout depends on the step alone, so a resumed run draws the same masks.
                 seed = f"{self.settings.data.seed} {learner.steps} {processes.rank}"
                 processes.generator.manual_seed(hash64(seed))

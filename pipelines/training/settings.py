@@ -95,6 +95,12 @@ ENCODER: dict[str, object] = {
     "weight_decay": 0.01,
     "averaging": 0.0,
 }
+# Larger steps cost a GPU little more time than small ones.
+ON_GPU: dict[str, dict[str, object]] = {
+    "fast": {"batch_size": 64, "learning_rate": 0.008},
+    "paper": {"batch_size": 64, "learning_rate": 0.0015},
+    "ask": {"batch_size": 32, "learning_rate": 1e-3},
+}
 
 
 class Settings(NamedTuple):
@@ -105,7 +111,7 @@ class Settings(NamedTuple):
     optimiser: OptimiserSettings
 
     @classmethod
-    def of(cls, given: Mapping[str, object]) -> "Settings":
+    def of(cls, given: Mapping[str, object], on_gpu: bool = False) -> "Settings":
         """A preset with these changes."""
         for name in given.keys() - FIELDS:
             raise NsqaError(f"Unknown setting {name!r}. Choose from {', '.join(FIELDS)}.")
@@ -113,6 +119,8 @@ class Settings(NamedTuple):
         if network.preset not in PRESETS:
             raise NsqaError(f"Unknown preset {network.preset!r}. Choose {', '.join(PRESETS)}.")
         preset = PRESETS[network.preset]
+        if on_gpu and not given.keys() & {"batch_size", "learning_rate"}:  # the two go together
+            preset = preset | ON_GPU[network.preset]
         values = {
             **preset,
             **(ENCODER if network.encoder and "encoder" not in preset else {}),

@@ -7,6 +7,7 @@ from pathlib import Path
 import torch
 
 from nsqa.errors import NsqaError
+from nsqa.model.devices import best_device
 from nsqa.model.weights import load_weights
 from nsqa.pipelines.readers.loading import untrained_reader
 from nsqa.pipelines.readers.tensors import read_tensors
@@ -17,11 +18,11 @@ from nsqa.pipelines.training.new_run import create_run, prepare_reader, rule_tex
 from nsqa.pipelines.training.processes import joined
 from nsqa.pipelines.training.selection import Selection, select
 from nsqa.pipelines.training.settings import Settings, read_config
+from nsqa.pipelines.training.workers import default_workers
 from nsqa.pipelines.workspace.paths import TRAIN, Workspace
 from nsqa.pipelines.workspace.runs import Run, RunSummary
 from nsqa.pipelines.workspace.storage import locked
 
-CUDA_WORKERS = 2
 SHAPE = ("preset", "encoder", "adapter", "hidden", "flags")  # the settings that weights must fit
 OF_THE_DATA = ("dataset", "fraction", "others", "own_epochs")  # those that --from does not inherit
 
@@ -51,7 +52,8 @@ def train(
         if parent and not (old and (old.checkpoint.exists() or old.is_finished))
         else None
     )
-    settings = _unchanged(old, given) if old else _new_settings(workspace, given, start)
+    on_gpu = best_device(device).type == "cuda"
+    settings = _unchanged(old, given) if old else _new_settings(workspace, given, start, on_gpu)
     if old and old.is_finished:
         notice(f"The run {old.name} is already finished.")
         return old.summary()
@@ -80,7 +82,7 @@ def train(
         firings = count_firings(reader.rules, settings.network, data.train)
         report_firings(firings, len(data.question_keys))
         if workers is None:
-            workers = CUDA_WORKERS * (processes.device.type == "cuda")
+            workers = default_workers(processes.device)
         Loop(run, settings, reader, data, processes).finish(save_every, workers)
         if processes.is_first:
             if run.about["unnamed"]:
@@ -91,7 +93,7 @@ def train(
 
 
 def _new_settings(
-    workspace: Workspace, given: Mapping[str, object], parent: Run | None
+    workspace: Workspace, given: Mapping[str, object], parent: Run | None, on_gpu: bool
 ) -> Settings:
     if parent:
         theirs = Settings.of(parent.about["settings"]).flat()
@@ -108,7 +110,7 @@ def _new_settings(
     if network.adapter and Path(network.encoder).is_dir():  # the run needs it from any folder
         given = {**given, "encoder": str(Path(network.encoder).resolve())}
     datasets = [workspace.dataset(name, TRAIN) for name in data.dataset or [None]]
-    return Settings.of({**given, "dataset": datasets})
+    return Settings.of({**given, "dataset": datasets}, on_gpu)
 
 
 def _unchanged(run: Run, given: Mapping[str, object]) -> Settings:

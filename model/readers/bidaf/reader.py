@@ -18,7 +18,7 @@ class BiDAFReader:
 
     def __init__(self, name: str, network: BiDAF, batcher: WordBatcher) -> None:
         self.name, self.rules, self.decoding = name, network.rules, Decoding()
-        self.frozen = ""
+        self.frozen, self.is_paddable = "", True
         self.network: nn.Module = network
         self.batcher: Batcher = batcher
 

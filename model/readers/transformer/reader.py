@@ -37,7 +37,7 @@ class TransformerReader:
         adapter_rank: int = 0,
         device: torch.device | None = None,
     ) -> None:
-        self.name, self.rules, self.decoding = name, rules, Decoding()
+        self.name, self.rules, self.decoding, self.is_paddable = name, rules, Decoding(), False
         self.encoder = load_encoder(model, STEERED if rules.rules else None, with_weights)
         if rules.rules and not self.encoder.model._supports_attention_backend:
             raise NsqaError(f"Rules cannot reach the attention of {model}. Add --rule none.")

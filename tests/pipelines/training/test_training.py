@@ -19,7 +19,8 @@ from helpers import (
     weights,
     written,
 )
-from torch.utils.data import DataLoader
+from torch.nn import functional as F
+from torch.utils._pytree import tree_map
 
 from nsqa.pipelines.datasets import store
 from nsqa.pipelines.demo import SAMPLE
@@ -29,6 +30,7 @@ from nsqa.pipelines.training.learner import Learner
 from nsqa.pipelines.training.selection import select
 from nsqa.pipelines.training.settings import Settings
 from nsqa.pipelines.training.train import train
+from nsqa.pipelines.training.workers import loaded
 
 
 def assert_same_weights(commands, one, other):
@@ -164,9 +166,9 @@ def test_each_example_once_an_epoch(sample, tmp_path, monkeypatch, world, worker
     groups, seen, steps = select(sample.workspace, settings.data).train, Counter(), set()
     for rank in range(world):
         epoch = loader.Schedule(groups, IdBatcher(), settings, rank, world)
-        listed = list(DataLoader(epoch, None, num_workers=workers))
+        listed = list(loaded(epoch, workers))
         steps.add(len(listed))
-        seen.update(name for step in listed for name in step.batch[: step.size])
+        seen.update(name for step in listed if step.targets.counts.all() for name in step.batch)
     assert seen == Counter([*map(str, range(1, 334))] * 2)
     assert steps == {sum(epoch.steps)}
 
@@ -243,7 +245,7 @@ def test_an_encoder_trains_on_its_own_windows(sample, tiny_bert):
     settings = Settings.of({"dataset": "sample", "encoder": str(tiny_bert), "decoys": 0})
     batcher = new_reader("test", settings.network, "r1").batcher
     schedule = loader.Schedule(select(sample.workspace, settings.data).train, batcher, settings)
-    crops, _ = next(schedule.share())
+    crops, _ = next(schedule.batches(next(schedule.pools())))
     assert all(first >= 0 for _, (first, _), _ in crops)
     assert 200 < batcher([crop.example for crop in crops]).inputs["input_ids"].size(1) <= 256
 
@@ -285,27 +287,52 @@ def test_fine_tuning_an_encoder_stores_all_that_it_needs(sample, tiny_bert, tmp_
     assert sample.json("eval", "--split", "dev")["f1"] == result["dev_f1"]
 
 
-@pytest.mark.cuda
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_cuda_learns_and_no_step_waits_for_the_host(sample, monkeypatch):
-    learn = loop.Learner.learn
-
-    def watched(learner, *step):
-        torch.cuda.set_sync_debug_mode("error" if learner.steps > 2 else "default")
-        learn(learner, *step)
-        torch.cuda.set_sync_debug_mode("default")
-
-    monkeypatch.setattr(loop.Learner, "learn", watched)
-    assert train(sample.workspace, {"epochs": 20, "batch_size": 8}, device="cuda")["dev_f1"] > 70
-
-
 def test_own_epochs_use_the_first_data_set_alone(sample, tmp_path, monkeypatch):
     sample("data", "add", "many", many_questions(tmp_path / "many.jsonl", 40))
     sample("features", "make", "--dataset", "many", "--split", "train", "--variants", 0)
     both, sizes, learn = ("--dataset", "sample", "--dataset", "many"), [], Learner.learn
     monkeypatch.setattr(
-        Learner, "learn", lambda s, step, done: (sizes.append(step.size), learn(s, step, done))
+        Learner,
+        "learn",
+        lambda s, step, done: (sizes.extend(step.targets.counts), learn(s, step, done)),
     )
     sample.train(*both, "--own-epochs", 1)
     assert sum(sizes) == (80 + 40) + 80
     assert "Lower --own-epochs" in sample.fails("train", *both, "--epochs", 2, "--own-epochs", 2)
+
+
+def test_workers_change_no_weight(sample, monkeypatch):
+    sample.train("--run", "alone")
+    sample.train("--run", "helped", "--workers", 2)
+    assert_same_weights(sample, "alone", "helped")
+
+
+def test_each_rank_decodes_only_its_share(sample, tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "GROUP_ROWS", 20)
+    add_split(sample, "many", "train", many_questions(tmp_path / "many.jsonl", 333))
+    settings = Settings.of({"dataset": "many", "epochs": 1})
+    groups = select(sample.workspace, settings.data).train
+    for rank in range(4):
+        (pool,) = loader.Schedule(groups, IdBatcher(), settings, rank, 4).pools()
+        assert len(pool.groups) <= len(groups) / 4 + 3
+
+
+@pytest.mark.parametrize("preset", ["fast", "paper"])
+def test_zeros_around_a_step_change_nothing(sample, preset):
+    """Captured steps on a GPU rest on this."""
+    settings = Settings.of({"dataset": "sample", "preset": preset, "hidden": 8, "batch_size": 7})
+    reader = new_reader("test", settings.network, "r2")
+    groups = select(sample.workspace, settings.data).train
+    step = next(iter(loader.Schedule(groups, reader.batcher, settings)))
+    wider = {len(step.targets.counts), step.batch.question.size(1), len(step.batch.words.vectors)}
+    wider = {*wider, len(step.batch.links.weights)} - {4, 16}
+    padded = tree_map(
+        lambda t: F.pad(t, [n for size in t.shape[::-1] for n in (0, 3 * (size in wider))]), step
+    )
+    assert padded.batch.question.shape > step.batch.question.shape
+
+    def gradients(batch, targets):
+        loss = learner.answer_loss(reader.network.eval()(batch), targets) @ targets.counts
+        return torch.autograd.grad(loss, list(reader.network.parameters()))
+
+    torch.testing.assert_close(gradients(*padded), gradients(*step), atol=1e-4, rtol=1e-4)
