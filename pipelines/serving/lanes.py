@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import torch
 
-from nsqa.errors import NsqaError
 from nsqa.model.readers.reader import Reader
 from nsqa.pipelines.asking.answers import Job, answer_jobs
 from nsqa.pipelines.asking.records import Answer

@@ -17,8 +17,8 @@ from pydantic import (
 
 from nsqa.kg.links import Relations
 from nsqa.pipelines.asking.records import Answer, ListedFile, NearPassage, SurveyRow
-from nsqa.pipelines.documents.document import DocumentJson
 from nsqa.pipelines.datasets.questions import LONGEST_QUESTION
+from nsqa.pipelines.documents.document import DocumentJson
 from nsqa.pipelines.features.live import PieceWindow
 
 LONGEST_CONTEXT = 100_000

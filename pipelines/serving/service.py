@@ -11,16 +11,15 @@ from nsqa.errors import NsqaError
 from nsqa.kg.graph import Graph
 from nsqa.kg.matcher import Matcher
 from nsqa.model.readers.reader import Reader
-from nsqa.pipelines.readers.choice import choose_reader
-from nsqa.pipelines.readers.folders import graph_home
 from nsqa.pipelines.asking.collection import Collection
 from nsqa.pipelines.documents.library import read_library
+from nsqa.pipelines.readers.choice import choose_reader
+from nsqa.pipelines.readers.folders import graph_home
 from nsqa.pipelines.serving.lanes import Lanes
 from nsqa.pipelines.serving.shelf import GONE, Shelf, Shelved, Snapshot
 from nsqa.pipelines.serving.uploads import Upload, Uploads
 from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.workspace.paths import Workspace
-
 
 type Held = Upload | Shelved
 

@@ -27,8 +27,9 @@ class Snapshot:
     def __init__(self, papers: Collection) -> None:
         self.papers, files = papers, papers.files()
         ids = {
-            file["source"]: hashlib.sha256(f"{file['digest']} {file['source']}".encode())
-            .hexdigest()[:32]
+            file["source"]: hashlib.sha256(
+                f"{file['digest']} {file['source']}".encode()
+            ).hexdigest()[:32]
             for file in files
             if not (file["cause"] or file["copy_of"])
         }

@@ -64,7 +64,9 @@ def _narrowed(line: Box, text: str, start: int, end: int, letters: _Letters) -> 
         return line
     written, shown = [text[at] for at in offsets], letters.characters[drawn].tolist()
     runs = SequenceMatcher(None, written, shown, autojunk=False).get_matching_blocks()
-    own = [drawn[b + n] for a, b, size in runs for n in range(size) if start <= offsets[a + n] < end]
+    own = [
+        drawn[b + n] for a, b, size in runs for n in range(size) if start <= offsets[a + n] < end
+    ]
     if not own:
         return line
     boxes = letters.boxes[own].clip(corner * 2, far_corner * 2)

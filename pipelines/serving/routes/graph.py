@@ -69,5 +69,3 @@ def graph_routes(service: Service, metrics: Metrics) -> APIRouter:
         return find_path(service.current(request).matcher.index, start, end)
 
     return router
-
-
