@@ -15,7 +15,7 @@ from nsqa.pipelines.reports import data as data_reports
 from nsqa.pipelines.reports import documents as document_reports
 from nsqa.pipelines.reports import graph as graph_reports
 from nsqa.pipelines.reports import runs as run_reports
-from nsqa.pipelines.startup import import_spacy_without_torch, run_as_process
+from nsqa.pipelines.startup import run_as_process
 from nsqa.pipelines.terminal import is_first_process, printable
 from nsqa.pipelines.training.settings import FIELDS, PRESETS
 from nsqa.pipelines.workspace.paths import Workspace
@@ -195,7 +195,6 @@ def kg_add(workspace: Workspace, file: Path, name: str | None) -> Any:
 @reporting(graph_reports.graph)
 def kg_learn(workspace: Workspace, paths: tuple[Path, ...]) -> Any:
     """Add the terms that papers define: nsqa kg learn papers/"""
-    import_spacy_without_torch()
     from nsqa.pipelines.graphs.learn import learn_terms
 
     return learn_terms(workspace, paths)
@@ -280,7 +279,6 @@ def features_make(workspace: Workspace, **options: Any) -> Any:
 @reporting(graph_reports.relations)
 def features_show(workspace: Workspace, context: str, question: str) -> Any:
     """Show one matrix: nsqa features show --context "A fast car." --question "What is quick?" """
-    import_spacy_without_torch()
     return workspace.matcher().relate(context, question, explain=True)
 
 

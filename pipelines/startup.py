@@ -6,10 +6,16 @@ import io
 import os
 import sys
 from collections.abc import Callable
-from importlib import import_module
 
 # Matching and loading make millions of small tuples and no cycles, so collect seldom.
 GC_THRESHOLD = 100_000
+
+
+def tune_process() -> None:
+    """Spare this process work that nsqa has no use for."""
+    gc.set_threshold(GC_THRESHOLD)
+    # Where pandas is installed, Arrow and DuckDB would import it, only to ask what a list is.
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
 
 
 def run_as_process(command: Callable[[], object]) -> None:
@@ -25,7 +31,7 @@ def run_as_process(command: Callable[[], object]) -> None:
             os._exit(status)
 
     atexit.register(leave)
-    gc.set_threshold(GC_THRESHOLD)
+    tune_process()
     # By default torch's threads spin while they wait, which starves one that shares its core.
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     os.environ.setdefault("KMP_BLOCKTIME", "0")
@@ -37,13 +43,3 @@ def run_as_process(command: Callable[[], object]) -> None:
     except SystemExit as end:
         status = end.code if isinstance(end.code, int) else bool(end.code)
         raise
-
-
-def import_spacy_without_torch() -> None:
-    """spaCy would import torch, which its tokeniser does not need, for over a second."""
-    if "torch" not in sys.modules:
-        sys.modules["torch"] = None  # type: ignore[assignment]
-        try:
-            import_module("spacy")
-        finally:
-            del sys.modules["torch"]

@@ -2,17 +2,14 @@
 
 import re
 from bisect import bisect_left
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from spacy.lang.en import English
-from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
-from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
-from spacy.vocab import Vocab
-
 from nsqa.kg.text.normalise import JOINERS, fold, is_shouted, lemma
 from nsqa.kg.text.science import SIGNED, TWO_LEMMAS
+from nsqa.kg.text.affixes import rules
+from nsqa.kg.text.splitting import split
 
 # Closed classes only. spaCy's stop list would also lose "first", "two", "less" and "call".
 FUNCTION_WORDS = frozenset(
@@ -30,14 +27,12 @@ FUNCTION_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# spaCy takes quadratic time over a run without spaces, so long runs are cut.
+# Splitting takes quadratic time over a run without spaces, so long runs are cut.
 _CHUNK = re.compile(r"\S{1,256}")
-_ALWAYS_SPLIT = rf"[{re.escape(JOINERS)}–—/()\[\];]"
-# A word between common marks. Most chunks with a mark are such, and spaCy is slow to split them.
+# A word between common marks. Most chunks with a mark are such, and need no search for rules.
 _PLAIN = re.compile(r'([("]?)([A-Za-z]+[a-z])([.,;:?!)"]?)')
 _CAPITALS = re.compile(r"[A-Z]{2,}+(?:[ -][A-Z]++)++")
 _NUMBERED_NAME = re.compile(r"([A-Z][A-Za-z]*[A-Z])(\d+)")  # IL6, which is also written IL-6
-_MOST_STRINGS = 50_000
 
 
 class Word(NamedTuple):
@@ -91,15 +86,11 @@ def _unshouted(word: Word) -> Word:
 def _split(chunk: str) -> tuple[Word, ...]:
     if chunk.isascii() and chunk.isalpha():  # no rule splits these
         return (_word(chunk),)
-    tokenizer = _tokenizer()
-    if (plain := _PLAIN.fullmatch(chunk)) and plain[2] + plain[3] not in tokenizer.rules:
+    if (plain := _PLAIN.fullmatch(chunk)) and plain[2] + plain[3] not in rules().exceptions:
         return tuple(map(_word, filter(None, plain.groups())))
-    if len(tokenizer.vocab.strings) > _MOST_STRINGS:
-        # spaCy keeps every string it has seen.
-        _tokenizer.cache_clear()
     words: list[Word] = []
     for n, piece in enumerate(SIGNED.split(chunk)):
-        words += [_word(piece)] if n % 2 else [_word(token.text) for token in tokenizer(piece)]
+        words += map(_word, [piece] if n % 2 else split(piece))
     for at, (word, after) in enumerate(pairwise(words)):
         if fold(after.text) == "n't":  # the "ca" of "can't" is no calcium
             words[at] = word._replace(is_content=False)
@@ -124,23 +115,3 @@ def _twin(text: str) -> str:
         return lemma(text[:-1])
     _, *others = TWO_LEMMAS.get(text.lower(), ("",))
     return "".join(map(lemma, others))
-
-
-@cache
-def _tokenizer() -> Tokenizer:
-    english = English.Defaults
-    # Without the rule that splits units from numbers, "3G" is one token.
-    suffixes = [rule for rule in english.suffixes or () if "km" not in str(rule)]
-    # Contractions stay; "id", "wed" and "cannot" are words, and "8)" is no smiley here.
-    rules = {
-        text: tokens
-        for text, tokens in english.tokenizer_exceptions.items()
-        if re.fullmatch(r"[A-Za-z.'’]+", text) and not text.isalpha()
-    }
-    return Tokenizer(
-        Vocab(),
-        rules=rules,
-        prefix_search=compile_prefix_regex([*(english.prefixes or ()), _ALWAYS_SPLIT]).search,
-        suffix_search=compile_suffix_regex([*suffixes, _ALWAYS_SPLIT]).search,
-        infix_finditer=compile_infix_regex([*(english.infixes or ()), _ALWAYS_SPLIT]).finditer,
-    )

@@ -1,6 +1,5 @@
 """Running `ShardMaker.make` here, in local processes, or on a Ray cluster."""
 
-import gc
 import logging
 import multiprocessing
 import os
@@ -16,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from nsqa.errors import NsqaError
 from nsqa.pipelines.features.schema import Job, Shard, ShardInputs
-from nsqa.pipelines.startup import GC_THRESHOLD, import_spacy_without_torch
+from nsqa.pipelines.startup import tune_process
 
 if TYPE_CHECKING:
     from nsqa.pipelines.features.rows import ShardMaker
@@ -33,8 +32,7 @@ _maker: "ShardMaker"
 
 
 def _new_maker(inputs: ShardInputs) -> "ShardMaker":
-    # Only now, so that a process which just hands out the work never waits for spaCy.
-    import_spacy_without_torch()
+    # Only now, so that a process which just hands out the work never imports the matcher.
     from nsqa.pipelines.features.rows import ShardMaker
 
     return ShardMaker(inputs)
@@ -60,7 +58,7 @@ def make_locally(inputs: ShardInputs, jobs: Iterable[Job], workers: int) -> Iter
 def _start_worker(inputs: ShardInputs) -> None:
     global _maker
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(GC_THRESHOLD)
+    tune_process()
     parent = multiprocessing.parent_process()
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     _maker = _new_maker(inputs)
