@@ -15,7 +15,7 @@ from nsqa.pipelines.reports import data as data_reports
 from nsqa.pipelines.reports import documents as document_reports
 from nsqa.pipelines.reports import graph as graph_reports
 from nsqa.pipelines.reports import runs as run_reports
-from nsqa.pipelines.startup import run_as_process
+from nsqa.pipelines.startup import run_as_process, without_pandas
 from nsqa.pipelines.terminal import is_first_process, printable
 from nsqa.pipelines.training.settings import FIELDS, PRESETS
 from nsqa.pipelines.workspace.paths import Workspace
@@ -172,6 +172,7 @@ def kg() -> None:
 @option("--relation", "relations", multiple=True, help="A further one, such as RelatedTo.")
 @option("--fresh", is_flag=True, help="Start from nothing, without the graph's other sources.")
 @reporting(graph_reports.graph)
+@without_pandas()
 def kg_build(workspace: Workspace, **sources: Any) -> Any:
     """Build the graph: nsqa kg build --dump conceptnet.csv.gz"""
     from nsqa.pipelines.graphs.build import build_graph
@@ -183,6 +184,7 @@ def kg_build(workspace: Workspace, **sources: Any) -> Any:
 @argument("file", type=PLACE)
 @option("--name", help="What to call the source [from the file's name].")
 @reporting(graph_reports.graph)
+@without_pandas()
 def kg_add(workspace: Workspace, file: Path, name: str | None) -> Any:
     """Add an ontology, glossary, dump or WordNet: nsqa kg add doid.obo.gz"""
     from nsqa.pipelines.graphs.build import add_source
@@ -265,6 +267,7 @@ def features() -> None:
 @option("--workers", type=IntRange(1), help="Processes [one for each core].")
 @option("--ray", metavar="ADDRESS", help="Run on this Ray cluster.")
 @reporting(data_reports.shards)
+@without_pandas()
 def features_make(workspace: Workspace, **options: Any) -> Any:
     """Write a split's Parquet shards: nsqa features make --split train"""
     from nsqa.pipelines.features.make import make_splits
@@ -277,6 +280,7 @@ def features_make(workspace: Workspace, **options: Any) -> Any:
 @option("--context", required=True)
 @option("--question", required=True)
 @reporting(graph_reports.relations)
+@without_pandas()
 def features_show(workspace: Workspace, context: str, question: str) -> Any:
     """Show one matrix: nsqa features show --context "A fast car." --question "What is quick?" """
     return workspace.matcher().relate(context, question, explain=True)

@@ -5,17 +5,27 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 # Matching and loading make millions of small tuples and no cycles, so collect seldom.
 GC_THRESHOLD = 100_000
 
 
-def tune_process() -> None:
-    """Spare this process work that nsqa has no use for."""
-    gc.set_threshold(GC_THRESHOLD)
-    # Where pandas is installed, Arrow and DuckDB would import it, only to ask what a list is.
-    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
+class _NoPandas:
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
+
+
+@contextmanager
+def without_pandas() -> Iterator[None]:
+    """Where it is installed, Arrow and DuckDB would import it, only to ask what a list is."""
+    sys.meta_path.insert(0, finder := _NoPandas())
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)
 
 
 def run_as_process(command: Callable[[], object]) -> None:
@@ -31,7 +41,7 @@ def run_as_process(command: Callable[[], object]) -> None:
             os._exit(status)
 
     atexit.register(leave)
-    tune_process()
+    gc.set_threshold(GC_THRESHOLD)
     # By default torch's threads spin while they wait, which starves one that shares its core.
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     os.environ.setdefault("KMP_BLOCKTIME", "0")

@@ -32,7 +32,9 @@ class Rules(NamedTuple):
 @cache
 def rules() -> Rules:
     """They are loaded on first use."""
-    common, english, special = _spacy_modules("punctuation", "en.punctuation", "en.tokenizer_exceptions")
+    common, english, special = _spacy_modules(
+        "punctuation", "en.punctuation", "en.tokenizer_exceptions"
+    )
 
     def any_of(patterns: list[str]) -> str:
         return "|".join([*filter(None, patterns), _ALWAYS_SPLIT])

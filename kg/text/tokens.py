@@ -6,9 +6,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from nsqa.kg.text.affixes import rules
 from nsqa.kg.text.normalise import JOINERS, fold, is_shouted, lemma
 from nsqa.kg.text.science import SIGNED, TWO_LEMMAS
-from nsqa.kg.text.affixes import rules
 from nsqa.kg.text.splitting import split
 
 # Closed classes only. spaCy's stop list would also lose "first", "two", "less" and "call".

@@ -1,5 +1,6 @@
 """Running `ShardMaker.make` here, in local processes, or on a Ray cluster."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -15,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from nsqa.errors import NsqaError
 from nsqa.pipelines.features.schema import Job, Shard, ShardInputs
-from nsqa.pipelines.startup import tune_process
+from nsqa.pipelines.startup import GC_THRESHOLD, without_pandas
 
 if TYPE_CHECKING:
     from nsqa.pipelines.features.rows import ShardMaker
@@ -58,7 +59,7 @@ def make_locally(inputs: ShardInputs, jobs: Iterable[Job], workers: int) -> Iter
 def _start_worker(inputs: ShardInputs) -> None:
     global _maker
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    tune_process()
+    gc.set_threshold(GC_THRESHOLD)
     parent = multiprocessing.parent_process()
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     _maker = _new_maker(inputs)
@@ -70,6 +71,7 @@ def _exit_with(parent: BaseProcess) -> None:
     os._exit(1)
 
 
+@without_pandas()
 def _make(job: Job) -> Shard:
     return _maker.make(job)
 
