@@ -3,6 +3,7 @@
 import functools
 import json
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -267,12 +268,12 @@ def features() -> None:
 @option("--workers", type=IntRange(1), help="Processes [one for each core].")
 @option("--ray", metavar="ADDRESS", help="Run on this Ray cluster.")
 @reporting(data_reports.shards)
-@without_pandas()
 def features_make(workspace: Workspace, **options: Any) -> Any:
     """Write a split's Parquet shards: nsqa features make --split train"""
     from nsqa.pipelines.features.make import make_splits
 
-    made = make_splits(workspace, **options)
+    with nullcontext() if options["ray"] else without_pandas():
+        made = make_splits(workspace, **options)
     return made if len(made) > 1 else made[0]
 
 
