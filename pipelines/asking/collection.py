@@ -1,6 +1,5 @@
 """A library with a matcher and a reader."""
 
-
 from nsqa.errors import NsqaError
 from nsqa.kg.matcher import Matcher
 from nsqa.model.readers.reader import Reader
@@ -27,7 +26,9 @@ class Collection(Answerer):
     def files(self) -> list[ListedFile]:
         """Every file, by its source."""
         listed = [
-            ListedFile(source=source, title=None, pages=None, digest=None, copy_of=None, cause=cause)
+            ListedFile(
+                source=source, title=None, pages=None, digest=None, copy_of=None, cause=cause
+            )
             for source, cause in self.skipped.items()
         ]
         for source in (*self._numbers, *self.library.copies):
