@@ -5,11 +5,27 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Callable
-from importlib import import_module
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 # Matching and loading make millions of small tuples and no cycles, so collect seldom.
 GC_THRESHOLD = 100_000
+
+
+class _NoPandas:
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
+
+
+@contextmanager
+def without_pandas() -> Iterator[None]:
+    """Where it is installed, Arrow and DuckDB would import it, only to ask what a list is."""
+    sys.meta_path.insert(0, finder := _NoPandas())
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)
 
 
 def run_as_process(command: Callable[[], object]) -> None:
@@ -37,13 +53,3 @@ def run_as_process(command: Callable[[], object]) -> None:
     except SystemExit as end:
         status = end.code if isinstance(end.code, int) else bool(end.code)
         raise
-
-
-def import_spacy_without_torch() -> None:
-    """spaCy would import torch, which its tokeniser does not need, for over a second."""
-    if "torch" not in sys.modules:
-        sys.modules["torch"] = None  # type: ignore[assignment]
-        try:
-            import_module("spacy")
-        finally:
-            del sys.modules["torch"]

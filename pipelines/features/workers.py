@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from nsqa.errors import NsqaError
 from nsqa.pipelines.features.schema import Job, Shard, ShardInputs
-from nsqa.pipelines.startup import GC_THRESHOLD, import_spacy_without_torch
+from nsqa.pipelines.startup import GC_THRESHOLD, without_pandas
 
 if TYPE_CHECKING:
     from nsqa.pipelines.features.rows import ShardMaker
@@ -33,8 +33,7 @@ _maker: "ShardMaker"
 
 
 def _new_maker(inputs: ShardInputs) -> "ShardMaker":
-    # Only now, so that a process which just hands out the work never waits for spaCy.
-    import_spacy_without_torch()
+    # Only now, so that a process which just hands out the work never imports the matcher.
     from nsqa.pipelines.features.rows import ShardMaker
 
     return ShardMaker(inputs)
@@ -72,6 +71,7 @@ def _exit_with(parent: BaseProcess) -> None:
     os._exit(1)
 
 
+@without_pandas()
 def _make(job: Job) -> Shard:
     return _maker.make(job)
 
