@@ -80,7 +80,8 @@ class Service:
         """The library with today's files."""
         if not self.shelf:
             raise HTTPException(404, "There is no library. Name a folder: `nsqa serve papers/`.")
-        return self.shelf.current(self.current(request).matcher)
+        self.current(request)
+        return self.shelf.current(self._loaded.matcher)
 
     def paper(self, key: str) -> Held:
         """The upload, or the library's paper, with this id."""

@@ -15,10 +15,9 @@ from nsqa.pipelines.asking.answers import Answerer
 from nsqa.pipelines.asking.collection import Collection
 from nsqa.pipelines.documents.document import Document
 from nsqa.pipelines.serving.messages import ServedFile
-from nsqa.pipelines.terminal import notice
 
 GONE = "That paper has changed or is gone. Load the page, or the list of papers, again."
-REST = 10  # times as long as a look at the folders took, before the next
+REST = 10  # looking at unchanged folders may take one part in this many of the time
 
 
 class Snapshot:
@@ -73,21 +72,29 @@ class Shelf:
     """Keeps the library up to date with its folders and with the graph."""
 
     def __init__(self, papers: Collection) -> None:
-        self.latest, self._looking, self._next_look = Snapshot(papers), Lock(), 0.0
+        self._latest, self._looking = Snapshot(papers), Lock()
+        self._next_look, self._is_empty = 0.0, False
 
     def current(self, matcher: Matcher, look: bool = True) -> Snapshot:
         """One request at a time looks for changed files; the others go on with the old ones."""
         is_due = look and time.monotonic() >= self._next_look
-        has_new_graph = matcher is not self.latest.papers.matcher
+        has_new_graph = matcher is not self._latest.papers.matcher
         if (is_due or has_new_graph) and self._looking.acquire(blocking=has_new_graph):
-            began = time.monotonic()
             try:
-                if (papers := self.latest.papers.updated(matcher)) is not self.latest.papers:
-                    self.latest = Snapshot(papers)
-                else:
-                    self._next_look = began + REST * (time.monotonic() - began)
-            except NsqaError as error:
-                notice(f"Keeping the old library. {error}")
+                self._look(matcher)
             finally:
                 self._looking.release()
-        return self.latest
+        if self._is_empty:
+            raise HTTPException(404, "The library has no readable paper now. Add one to it.")
+        return self._latest
+
+    def _look(self, matcher: Matcher) -> None:
+        began, known = time.monotonic(), self._latest.papers
+        try:
+            papers, self._is_empty = known.updated(matcher), False
+        except NsqaError:
+            papers, self._is_empty = known, True
+        if papers is known:
+            self._next_look = began + REST * (time.monotonic() - began)
+        else:
+            self._latest = Snapshot(papers)

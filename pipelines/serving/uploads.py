@@ -1,4 +1,4 @@
-"""Papers that callers send. The latest are held in memory, for further questions and their pages."""
+"""Papers that callers send. The latest stay in memory, for further questions and their pages."""
 
 import hashlib
 from collections import OrderedDict

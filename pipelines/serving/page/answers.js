@@ -34,7 +34,8 @@ function evidence(answer) {
   return element(
     "span.evidence",
     {},
-    isVerdict && element("span.caution", {}, "A yes or no is often wrong. Judge by this sentence: "),
+    isVerdict &&
+      element("span.caution", {}, "A yes or no is often wrong. Judge by this sentence: "),
     element("span.quote", {}, marked([...answer.sentence], answer.sentence_start, place)),
   );
 }
@@ -42,7 +43,11 @@ function evidence(answer) {
 function cards(findings, open, content) {
   const list = element("ol.cards");
   for (const found of findings) {
-    const card = button(".card", () => (press(card, list), open(found)), content(found));
+    const choose = () => {
+      press(card, list);
+      open(found);
+    };
+    const card = button(".card", choose, content(found));
     card.ariaPressed = found === findings[0] && Boolean(found.kind);
     list.append(element("li", {}, card));
   }
@@ -52,14 +57,19 @@ function cards(findings, open, content) {
 export const answerCards = (answers, nameOf, open) =>
   cards(answers, open, (answer) => [
     element("strong.statement", {}, statement(answer)),
-    element("span.about", {}, sureness(answer.score), " ", where(answer, nameOf(answer))),
+    sureness(answer.score),
+    where(answer, nameOf(answer)),
     evidence(answer),
   ]);
 
 export const nearCards = (passages, nameOf, open) => [
   element("p.statement.none", {}, "No answer found"),
-  passages.length > 0 && element("p.quiet", {}, "These passages come nearest, but are not answers."),
-  cards(passages, open, (near) => [where(near, nameOf(near)), element("span.quote.near", {}, near.text)]),
+  passages.length > 0 &&
+    element("p.quiet", {}, "These passages come nearest, but are not answers."),
+  cards(passages, open, (near) => [
+    where(near, nameOf(near)),
+    element("span.quote.near", {}, near.text),
+  ]),
 ];
 
 /** What a screen reader says of a result. */

@@ -68,7 +68,7 @@ export const blob = async (route, request) =>
 /** The records of a reply in JSON lines, as they come. */
 export async function* lines(route, request) {
   const reader = (await send(route, request)).body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let rest = ""; ; ) {
+  for (let rest = ""; ;) {
     const { value, done } = await received(reader.read(), request.signal);
     if (done) return;
     const whole = (rest + value).split("\n");

@@ -31,7 +31,9 @@ export function askSource(chosen) {
   task.run(`Reading ${paper.name}…`, async (signal) => {
     const { warning } = await paper.details(signal);
     viewer.show(paper);
-    return warning ? `Read only part of ${paper.name}: ${warning}` : `Read ${paper.name}. Ask it a question.`;
+    return warning
+      ? `Read only part of ${paper.name}: ${warning}`
+      : `Read ${paper.name}. Ask it a question.`;
   });
 }
 
@@ -65,9 +67,20 @@ function draw(question, { answers, nearest }, paper, options) {
     $("#question").focus();
     ask(question, { min_score: 0 });
   };
-  const cards = answers.length ? answerCards(answers, nameOf, open) : nearCards(nearest, nameOf, open);
+  const choose = (found) => {
+    open(found);
+    viewer.bringIntoView();
+  };
+  const cards = answers.length
+    ? answerCards(answers, nameOf, choose)
+    : nearCards(nearest, nameOf, choose);
   const canGuess = !answers.length && !("min_score" in options);
-  fill($("#answers"), element("h2", {}, question), cards, canGuess && button("", guess, "Show the best guess"));
+  fill(
+    $("#answers"),
+    element("h2", {}, question),
+    cards,
+    canGuess && button("", guess, "Show the best guess"),
+  );
   if (answers.length) open(answers[0]);
   else if (paper) viewer.show(paper);
   return summary(answers, nearest);
@@ -76,7 +89,11 @@ function draw(question, { answers, nearest }, paper, options) {
 // With a graph alone there are still links to show.
 async function drawLinks(question, paper, signal) {
   const context = (await paper.details(signal)).letters.slice(0, LINKED).join("");
-  const relations = await json("relations", { query: { explain: true }, body: { context, question }, signal });
+  const relations = await json("relations", {
+    query: { explain: true },
+    body: { context, question },
+    signal,
+  });
   fill($("#answers"), element("h2", {}, question));
   fill($("#why"), linksAlone(relations));
 }

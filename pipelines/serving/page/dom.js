@@ -26,4 +26,5 @@ export function press(chosen, group) {
   for (const one of group.querySelectorAll("[aria-pressed]")) one.ariaPressed = one === chosen;
 }
 
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

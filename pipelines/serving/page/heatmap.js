@@ -19,10 +19,29 @@ export function heatMaps(answer) {
   const rows = [...context_starts.keys()].filter((at) => covers(around, context_starts[at]));
   const maps = Object.entries(attention).map(([name, shares]) => {
     const title = name.replace("_", " ");
-    const head = question_tokens.map((token) => element("th", { scope: "col" }, element("span", {}, token)));
-    const row = (at) => element("tr", {}, element("th", { scope: "row" }, context_tokens[at]), shares[at].map(cell));
-    const table = element("table.heat", {}, element("caption", {}, title), element("tr", {}, element("td"), head), rows.map(row));
-    return element("div.scrolls", { role: "region", ariaLabel: `Attention ${title}`, tabIndex: 0 }, table);
+    const head = question_tokens.map((token) =>
+      element("th", { scope: "col" }, element("span", {}, token)),
+    );
+    const row = (at) =>
+      element("tr", {}, element("th", { scope: "row" }, context_tokens[at]), shares[at].map(cell));
+    const table = element(
+      "table.heat",
+      {},
+      element("caption", {}, title),
+      element("tr", {}, element("td"), head),
+      rows.map(row),
+    );
+    return element(
+      "div.scrolls",
+      { role: "region", ariaLabel: `Attention ${title}`, tabIndex: 0 },
+      table,
+    );
   });
-  return element("details", {}, element("summary", {}, "The reader’s attention"), element("p.quiet", {}, MEANING), maps);
+  return element(
+    "details",
+    {},
+    element("summary", {}, "The reader’s attention"),
+    element("p.quiet", {}, MEANING),
+    maps,
+  );
 }

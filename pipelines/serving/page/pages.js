@@ -25,7 +25,10 @@ export class Pages {
       fetching.set(target, new AbortController());
       this.#draw(target, AbortSignal.any([signal, fetching.get(target).signal]));
     };
-    const watcher = new IntersectionObserver((entries) => entries.forEach(seen), { root: frame, rootMargin: "50%" });
+    const watcher = new IntersectionObserver((entries) => entries.forEach(seen), {
+      root: frame,
+      rootMargin: "50%",
+    });
     for (const sheet of this.#sheets) watcher.observe(sheet);
     signal.addEventListener("abort", () => watcher.disconnect());
   }
@@ -40,14 +43,18 @@ export class Pages {
     } catch (error) {
       if (signal.aborted) return;
       const again = button("", () => this.#draw(sheet, signal), "Try again");
-      fill(sheet.firstChild, element("p.error", {}, `Page ${number} is missing. ${causeOf(error)} `, again));
+      fill(
+        sheet.firstChild,
+        element("p.error", {}, `Page ${number} is missing. ${causeOf(error)} `, again),
+      );
     }
   }
 
   async mark({ spans, around }, signal) {
     for (const mark of this.#marks.splice(0)) mark.remove();
     if (around[0] === around[1]) return;
-    const request = (id) => json("paper/boxes", { body: { id, spans: [around, ...spans] }, signal });
+    const request = (id) =>
+      json("paper/boxes", { body: { id, spans: [around, ...spans] }, signal });
     const [sentence, ...answer] = await this.#paper.use(signal, request);
     for (const box of sentence) this.#lay("span.around", box);
     for (const box of answer.flat()) this.#lay("mark", box);

@@ -22,9 +22,10 @@ export class Paper {
   /** The file is copied at once, so that it stays the same paper if it changes on the disk. */
   static ofFile(file) {
     const copied = (bytes) => new Blob([bytes], { type: "application/octet-stream" });
-    const content = file.size > LARGEST
-      ? new Problem(`${file.name} has over ${LARGEST / 1e6} MB. Split it.`)
-      : file.arrayBuffer().then(copied, () => new Problem(`${file.name} cannot be opened.`));
+    const content =
+      file.size > LARGEST
+        ? new Problem(`${file.name} has over ${LARGEST / 1e6} MB. Split it.`)
+        : file.arrayBuffer().then(copied, () => new Problem(`${file.name} cannot be opened.`));
     return new Paper(file.name, { content });
   }
 

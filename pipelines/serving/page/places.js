@@ -7,7 +7,11 @@ export function placeOf(found) {
   if (!found.kind) return { page: found.page, spans: [], around: own };
   const spans = found.items?.map((item) => [item.start, item.end]) ?? [own];
   const start = found.sentence_start;
-  return { page: found.page, spans, around: start >= 0 ? [start, start + [...found.sentence].length] : own };
+  return {
+    page: found.page,
+    spans,
+    around: start >= 0 ? [start, start + [...found.sentence].length] : own,
+  };
 }
 
 export const covers = ([start, end], at) => start <= at && at < end;

@@ -16,7 +16,11 @@ export class Prose {
   mark(place) {
     const { blocks, letters } = this.#details;
     const drawn = ({ kind, start, end }) =>
-      element(`${TAGS[kind] ?? "p"}.${kind}-block`, {}, marked(letters.slice(start, end), start, place));
+      element(
+        `${TAGS[kind] ?? "p"}.${kind}-block`,
+        {},
+        marked(letters.slice(start, end), start, place),
+      );
     fill(this.#article, blocks.map(drawn));
   }
 }

@@ -81,12 +81,21 @@ export async function offerLibrary() {
   if (!papers.length) return;
   const option = ({ id, source, title }) =>
     element("option", { value: id, title: source }, shortName(source), title && ` · ${title}`);
-  const all = element("option", { value: "" }, `The whole library: ${counted(papers.length, "paper")}`);
+  const all = element(
+    "option",
+    { value: "" },
+    `The whole library: ${counted(papers.length, "paper")}`,
+  );
   fill($("#shelf"), all, papers.map(option));
 
-  const causes = files.filter((file) => file.cause).map(({ source, cause }) => `${shortName(source)}: ${cause}`);
+  const causes = files
+    .filter((file) => file.cause)
+    .map(({ source, cause }) => `${shortName(source)}: ${cause}`);
   fill($("#skipped summary"), `${counted(causes.length, "file")} could not be read`);
-  fill($("#skipped ul"), causes.map((cause) => element("li", {}, cause)));
+  fill(
+    $("#skipped ul"),
+    causes.map((cause) => element("li", {}, cause)),
+  );
   $("#skipped").hidden = !causes.length;
   $("#library-choice").hidden = $("#modes").hidden = false;
   if (!isChosen) choose("library");

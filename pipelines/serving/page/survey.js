@@ -15,10 +15,14 @@ const viewer = new Viewer($("#surveying .viewer"));
 let rows = [];
 
 function questionsTyped() {
-  const typed = $("#questions").value.toWellFormed().split("\n").map((line) => line.trim());
+  const typed = $("#questions")
+    .value.toWellFormed()
+    .split("\n")
+    .map((line) => line.trim());
   const questions = [...new Set(typed.filter((line) => /[\p{L}\p{N}]/u.test(line)))];
   if (!questions.length) throw new Problem("Type a question on each line.");
-  if (questions.length > MOST_QUESTIONS) throw new Problem(`Ask ${MOST_QUESTIONS} questions at most.`);
+  if (questions.length > MOST_QUESTIONS)
+    throw new Problem(`Ask ${MOST_QUESTIONS} questions at most.`);
   if (questions.some((question) => question.length > LONGEST_QUESTION)) {
     throw new Problem(`A question may have ${counted(LONGEST_QUESTION, "character")}. Shorten it.`);
   }
@@ -28,28 +32,55 @@ function questionsTyped() {
 function finding(row) {
   if (row.answer === null) {
     const note = row.note.startsWith("not ") ? row.note : "No answer";
-    return element("span.quiet", {}, note, row.nearest_page && ` (nearest: page ${row.nearest_page})`);
+    return element(
+      "span.quiet",
+      {},
+      note,
+      row.nearest_page && ` (nearest: page ${row.nearest_page})`,
+    );
   }
   const open = () => {
     press(choice, $("#table"));
     viewer.show(libraryPaper(row.paper, row.source), placeOf(row));
+    viewer.bringIntoView();
   };
-  const about = element("span.about", {}, sureness(row.score), " ", element("span.where", {}, `page ${row.page}`));
+  const about = element(
+    "span.about",
+    {},
+    sureness(row.score),
+    element("span.where", {}, `page ${row.page}`),
+  );
   const choice = button(".card", open, element("span.quote.near", {}, row.answer), about);
   choice.ariaPressed = false;
   return choice;
 }
 
 /** Draws an empty table, and returns a function that enters a row of the survey in it. */
-function startTable(questions) {
+function startTable(questions, files) {
+  const titles = new Map(files.map((file) => [file.source, file.title]));
   const head = ["Paper", ...questions].map((name) => element("th", { scope: "col" }, name));
   const body = element("tbody");
   const lineOf = new Map();
   fill($("#table"), element("table", {}, element("thead", {}, element("tr", {}, head)), body));
   return (row) => {
     if (!lineOf.has(row.source)) {
-      const name = element("th", { scope: "row" }, shortName(row.source));
-      lineOf.set(row.source, body.appendChild(element("tr", {}, name, questions.map(() => element("td")))));
+      const name = element(
+        "th",
+        { scope: "row" },
+        element("span.near", {}, titles.get(row.source)),
+        element("span.where", {}, shortName(row.source)),
+      );
+      lineOf.set(
+        row.source,
+        body.appendChild(
+          element(
+            "tr",
+            {},
+            name,
+            questions.map(() => element("td")),
+          ),
+        ),
+      );
     }
     fill(lineOf.get(row.source).cells[1 + questions.indexOf(row.question)], finding(row));
     $("#table").hidden = $("#downloads").hidden = false;
@@ -65,7 +96,7 @@ export function surveyLibrary(event) {
     $("#table").hidden = $("#downloads").hidden = true;
     viewer.close();
     const files = await listing(signal);
-    const enter = startTable(questions);
+    const enter = startTable(questions, files);
     progress.max = questions.length * files.length;
     for await (const row of lines("survey", { body: { questions }, signal })) {
       if (row.detail) throw new Problem(row.detail);
@@ -82,7 +113,10 @@ const saving = new Task($("#saving"), $("#questions"));
 $("#downloads").addEventListener("click", ({ target }) => {
   if (!target.value) return;
   saving.run("Writing the table…", async (signal) => {
-    const table = await blob("survey/table", { body: { rows, wide: target.value === "wide" }, signal });
+    const table = await blob("survey/table", {
+      body: { rows, wide: target.value === "wide" },
+      signal,
+    });
     const href = URL.createObjectURL(table);
     element("a", { href, download: "survey.csv" }).click();
     URL.revokeObjectURL(href);

@@ -40,6 +40,11 @@ export class Viewer {
     if (this.#paper) this.show(this.#paper);
   }
 
+  /** On a narrow screen the paper stands below its answers. */
+  bringIntoView() {
+    this.#root.scrollIntoView({ block: "nearest" });
+  }
+
   async show(paper, place = NOWHERE) {
     if (paper !== this.#paper) this.#open(paper);
     this.#marking.abort();
@@ -54,7 +59,12 @@ export class Viewer {
     } catch (error) {
       if (signal.aborted) return;
       this.#paper = undefined; // so that it is opened anew
-      fill(this.#error, causeOf(error), " ", button("", () => this.show(paper, place), "Try again"));
+      fill(
+        this.#error,
+        causeOf(error),
+        " ",
+        button("", () => this.show(paper, place), "Try again"),
+      );
     }
   }
 
@@ -65,14 +75,22 @@ export class Viewer {
     fill(this.#name, paper.name);
     fill(this.#sheets, element("p.empty", {}, "Opening…"));
     if (!this.#sheets.isConnected) {
-      fill(this.#root, element("div.caption", {}, this.#name, this.#tools), this.#error, this.#sheets);
+      fill(
+        this.#root,
+        element("div.caption", {}, this.#name, this.#tools),
+        this.#error,
+        this.#sheets,
+      );
     }
     this.#view = paper.details(signal).then((details) => {
+      fill(this.#name, paper.name, details.title && element("span.quiet", {}, " ", details.title));
       const hasPages = details.pages.length > 0;
       const showsPages = hasPages && this.#asText.ariaPressed !== "true";
       this.#tools.hidden = !hasPages;
       this.#zoomed.disabled = !showsPages;
-      return showsPages ? new Pages(this.#sheets, paper, details, signal) : new Prose(this.#sheets, details);
+      return showsPages
+        ? new Pages(this.#sheets, paper, details, signal)
+        : new Prose(this.#sheets, details);
     });
     this.#view.catch(() => signal.aborted || fill(this.#sheets));
   }
@@ -98,10 +116,14 @@ export class Viewer {
   }
 
   #toggle(name, changed) {
-    const made = button(".plain", () => {
-      made.ariaPressed = made.ariaPressed !== "true";
-      changed();
-    }, name);
+    const made = button(
+      ".plain",
+      () => {
+        made.ariaPressed = made.ariaPressed !== "true";
+        changed();
+      },
+      name,
+    );
     made.ariaPressed = false;
     return made;
   }

@@ -20,9 +20,13 @@ const SOURCES = { conceptnet: "ConceptNet", wordnet: "WordNet", text: "this pape
 
 /** One link for all the pairs of tokens that join the same two terms. */
 function linksOf({ pairs, context_tokens, question_tokens }) {
-  const groups = Map.groupBy(pairs, ({ why, relation }) => [why.question_term, why.context_term, relation].join("\n"));
+  const groups = Map.groupBy(pairs, ({ why, relation }) =>
+    [why.question_term, why.context_term, relation].join("\n"),
+  );
   const links = [...groups.values()].map((group) => {
-    const [asked, found] = ["question", "context"].map((side) => new Set(group.map((pair) => pair[side])));
+    const [asked, found] = ["question", "context"].map(
+      (side) => new Set(group.map((pair) => pair[side])),
+    );
     const words = (places, tokens, term) => (term.includes(" ") ? term : tokens[[...places][0]]);
     const { why } = group[0];
     return {
@@ -32,7 +36,9 @@ function linksOf({ pairs, context_tokens, question_tokens }) {
       paperWords: words(found, context_tokens, why.context_term),
     };
   });
-  return links.sort((a, b) => ORDER.indexOf(a.relation) - ORDER.indexOf(b.relation) || b.weight - a.weight);
+  return links.sort(
+    (a, b) => ORDER.indexOf(a.relation) - ORDER.indexOf(b.relation) || b.weight - a.weight,
+  );
 }
 
 function linked(words, relation) {
@@ -41,10 +47,14 @@ function linked(words, relation) {
   return span;
 }
 
-function sourceOf({ steps }) {
-  const names = new Set(steps.map((step) => step.paper && step.source !== "text" ? step.paper : (SOURCES[step.source] ?? step.source)));
-  return [...names].join(", ") || "–";
+/** ConceptNet's edges also name their data set, as in `conceptnet:/d/wiktionary/en`. */
+function sourceName({ source, paper }) {
+  if (paper && source !== "text") return paper;
+  const [, dataset] = source.match(/^conceptnet:\/d\/([^/]+)/) ?? [];
+  return dataset ? `ConceptNet (${dataset})` : (SOURCES[source] ?? source);
 }
+
+const sourceOf = ({ steps }) => [...new Set(steps.map(sourceName))].join(", ") || "–";
 
 function linkRow(link, point) {
   const { relation, why } = link;
@@ -67,47 +77,78 @@ function linkRow(link, point) {
 }
 
 function linkTable(links, point) {
-  const head = ["Question", "Paper", "Relation", "Source"].map((name) => element("th", { scope: "col" }, name));
+  const head = ["Question", "Paper", "Relation", "Source"].map((name) =>
+    element("th", { scope: "col" }, name),
+  );
   const rows = links.map((link) => linkRow(link, point));
-  return element("table.links", {}, element("thead", {}, element("tr", {}, head)), rows);
+  return element(
+    "div.scrolls",
+    {},
+    element("table.links", {}, element("thead", {}, element("tr", {}, head)), rows),
+  );
 }
 
 /** The passage with its linked words, below the links. Choosing a link points its words out. */
 function linksAndPassage(about, starts, spans) {
   const links = linksOf(about);
-  const { direct = [], indirect = [] } = Object.groupBy(links, (link) => (link.relation === "indirect" ? "indirect" : "direct"));
-  const words = about.context_tokens.map((token, at) => linked(token, direct.find((link) => link.found.has(at))?.relation));
+  const { direct = [], indirect = [] } = Object.groupBy(links, (link) =>
+    link.relation === "indirect" ? "indirect" : "direct",
+  );
+  const words = about.context_tokens.map((token, at) =>
+    linked(token, direct.find((link) => link.found.has(at))?.relation),
+  );
   const passage = words.map((word, at) => {
     const isApart = starts[at + 1] > starts[at] + [...about.context_tokens[at]].length;
-    const [isAnswer, goesOn] = [at, at + 1].map((n) => spans.some((span) => covers(span, starts[n])));
+    const [isAnswer, goesOn] = [at, at + 1].map((n) =>
+      spans.some((span) => covers(span, starts[n])),
+    );
     const space = isApart && " ";
-    return isAnswer ? [element("mark", {}, word, goesOn && space), !goesOn && space] : [word, space];
+    return isAnswer
+      ? [element("mark", {}, word, goesOn && space), !goesOn && space]
+      : [word, space];
   });
   const point = (link, choice) => {
     press(choice, $("#why"));
     words.forEach((word, at) => word.classList.toggle("pointed", link.found.has(at)));
   };
   return [
-    direct.length ? linkTable(direct, point) : element("p.quiet", {}, "No word is directly linked to the question."),
+    direct.length
+      ? linkTable(direct, point)
+      : element("p.quiet", {}, "No word is directly linked to the question."),
     indirect.length > 0 &&
-      element("details", {}, element("summary", {}, `Weaker links (${indirect.length})`), linkTable(indirect, point)),
+      element(
+        "details",
+        {},
+        element("summary", {}, `Weaker links (${indirect.length})`),
+        linkTable(indirect, point),
+      ),
     element("p.passage.quote", {}, passage),
   ];
 }
 
 export function whyOf(answer) {
   const about = answer.explanation;
-  const effect = about.rules.length ? "steered the reader’s attention" : "chose this passage and count in the score";
+  const effect = about.rules.length
+    ? "steered the reader’s attention"
+    : "chose this passage and count in the score";
   return [
     element("h2", {}, "Why this answer"),
-    element("p.quiet", {}, `These links between words ${effect}. Choose one to find it in the passage.`),
+    element("p.quiet", {}, `These links ${effect}. Choose one to find it below.`),
     linksAndPassage(about, about.context_starts, placeOf(answer).spans),
     about.attention && heatMaps(answer),
-    element("p.quiet", {}, `Reader: ${answer.reader}. Rules: ${about.rules.map((one) => one.rule).join("; ") || "none"}.`),
+    element(
+      "p.quiet",
+      {},
+      `Reader: ${answer.reader}. Rules: ${about.rules.map((one) => one.rule).join("; ") || "none"}.`,
+    ),
   ];
 }
 
 export const linksAlone = (relations) => [
   element("h2", {}, "Linked words"),
-  linksAndPassage(relations, relations.context_offsets.map(([start]) => start), []),
+  linksAndPassage(
+    relations,
+    relations.context_offsets.map(([start]) => start),
+    [],
+  ),
 ];

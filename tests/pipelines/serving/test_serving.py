@@ -1,29 +1,21 @@
 import io
-import re
-import shutil
 import socket
 import subprocess
-import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pyarrow.parquet as pq
 import pytest
 from fastapi.testclient import TestClient
-from helpers import NSQA, pdf_of, sample_rows, written
+from helpers import NSQA, written
+from served import BEES, PDF, QUESTION, TOKEN
 
 from nsqa.kg.relations import RELATIONS
-from nsqa.pipelines.asking.answers import Answerer
 from nsqa.pipelines.readers import choice
 from nsqa.pipelines.serving import messages
 from nsqa.pipelines.serving.app import make_app
 from nsqa.pipelines.serving.service import Service
 
-BEES, QUESTION = sample_rows("test")[0]["context"], "What lowers winter losses?"
 PAIR, ASKED = {"context": BEES, "question": QUESTION}, {"text": BEES, "question": QUESTION}
-LINES = BEES.replace(". ", ".|").split("|")
-PDF = pdf_of(LINES)
-TOKEN = "a-token-of-some-length"
 
 
 def client_of(commands, token=None):
@@ -146,25 +138,6 @@ def test_it_takes_up_a_new_graph(sample, tmp_path):
     assert client.get("/v1/lookup?term=x").json()[0]["term"] == "y"
 
 
-def test_slow_answers_do_not_hold_up_relations(trained, monkeypatch):
-    service, entered, release = (
-        Service(trained.workspace, None, None),
-        threading.Event(),
-        threading.Event(),
-    )
-    monkeypatch.setattr(Answerer, "ask", lambda *_, **__: (entered.set(), release.wait(60), [])[-1])
-    with (
-        TestClient(make_app(service), "http://localhost") as client,
-        ThreadPoolExecutor(50) as pool,
-    ):
-        waiting = [pool.submit(client.post, "/v1/answers", json=ASKED) for _ in range(50)]
-        assert entered.wait(60)
-        assert client.post("/v1/relations", json=PAIR).status_code == 200
-        assert not any(future.done() for future in waiting)
-        release.set()
-        assert {future.result().status_code for future in waiting} == {200}
-
-
 @pytest.fixture
 def address(trained):
     command = (*NSQA, "--home", trained.home, "serve", "--port", "0", "--run", "run-001")
@@ -190,32 +163,3 @@ def test_a_stalled_client_does_not_keep_it_from_stopping(stalled, address):
     head = "POST /v1/relations HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{"
     stalled.sendall(head.encode())
     assert httpx.get(f"{address}/v1/health", trust_env=False).is_success  # `address` then stops it
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_page(address, tmp_path):
-    from playwright.sync_api import expect, sync_playwright
-
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(address)
-        page.press("#question", "Enter")
-        expect(page.locator("mark")).to_have_text("heartbeat messages", timeout=30_000)
-        expect(page.locator("#passage [data-relation=synonym]").first).to_be_visible()
-        expect(page.locator("#maps caption")).to_have_text(["without rules", "with rules"])
-
-        page.fill("#text", f"😀 <img src=x> <b>Bees</b>. {BEES}")
-        page.fill("#question", QUESTION)
-        page.press("#question", "Enter")
-        expect(page.locator("mark")).to_have_text("Early treatment")
-        expect(page.locator("#passage")).to_contain_text("<img src=x> <b>Bees</b>")
-
-        page.set_input_files("#file", written(tmp_path / "bad.pdf", "?"))
-        expect(page.get_by_role("alert")).to_contain_text("damaged")
-        page.set_input_files("#file", written(tmp_path / "bees.pdf", pdf_of(["A cover."], LINES)))
-        expect(page.locator("#text")).to_have_value(re.compile("^A cover"))
-        page.press("#question", "Enter")
-        expect(page.locator("#about")).to_contain_text("page 2")
-        assert all(url.startswith(address) for url in requests)
