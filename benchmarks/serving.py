@@ -1,6 +1,7 @@
 """The service under load, on loopback: python benchmarks/serving.py DATASET SPLIT [REQUESTS]
 
-Every request has words that no earlier one had, so a store of strings that grows would show.
+First, answers a second for one client and for many, in turns. Then a mix of all routes, in which
+every request has words that no earlier one had, so a store of strings that grows would show.
 """
 
 import json
@@ -9,6 +10,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from http.client import HTTPConnection
 from threading import local
 
@@ -19,7 +21,7 @@ from measure import NSQA, timed
 
 from nsqa import Workspace
 
-CLIENTS, ROUNDS, BATCH = 32, 5, 128
+CLIENTS, ROUNDS, BATCH, QUESTIONS = 32, 5, 128, 64
 MIX = {"relations": 70, "batch": 5, "lookup": 10, "path": 5, "health": 5, "answers": 5}
 
 
@@ -39,8 +41,9 @@ def request(number, pairs):
     }[kind]
 
 
-def measure(server, port, pairs, count):
-    own, latencies, errors = local(), defaultdict(list), []
+def caller(port, errors):
+    """A function that calls the service, on a kept connection for each thread."""
+    own = local()
 
     def call(path, body):
         own.connection = getattr(own, "connection", None) or HTTPConnection("127.0.0.1", port)
@@ -49,6 +52,31 @@ def measure(server, port, pairs, count):
         reply = own.connection.getresponse()
         reply.read()
         errors.extend([reply.status] * (reply.status != 200))
+
+    return call
+
+
+def answering(port, pairs):
+    """Both sides get the same questions, after a round that fills the caches."""
+    call = caller(port, errors := [])
+    asked = [
+        {"text": pair["context"], "question": pair["question"]}
+        for pair in random.Random(0).sample(pairs, QUESTIONS)
+    ]
+
+    def rate(count):
+        with ThreadPoolExecutor(count) as clients:
+            return QUESTIONS / timed(list, clients.map(partial(call, "answers"), asked))[0]
+
+    rate(CLIENTS)
+    for _ in range(3):
+        one, many = rate(1), rate(CLIENTS)
+        print(f"answers/s: {one:.1f} for one client, {many:.1f} for {CLIENTS},", end=" ")
+        print(f"{many / one:.2f} times as many, {len(errors)} errors", flush=True)
+
+
+def mixing(server, port, pairs, count):
+    call, latencies = caller(port, errors := []), defaultdict(list)
 
     def client(number):
         kind, path, body = request(number, pairs)
@@ -70,7 +98,7 @@ def measure(server, port, pairs, count):
     batches = [pairs[at : at + BATCH] for at in range(0, len(pairs), BATCH)]
     for _ in range(2):  # the first round fills both sides' caches
         direct = sum(timed(lambda b: [matcher.relate(**pair) for pair in b], b)[0] for b in batches)
-        own.connection = None
+        call = caller(port, errors)  # the service closes a connection that is idle
         served = sum(timed(call, "relations", {"batch": batch})[0] for batch in batches)
     alone = np.median([timed(call, "relations", pair)[0] for pair in pairs[:300]])
     print(f"pairs/s: {len(pairs) / direct:.0f} in process, {len(pairs) / served:.0f} over HTTP")
@@ -83,7 +111,9 @@ def main(dataset, split, count="20000"):
     server = psutil.Popen((*NSQA, "serve", "--port", "0"), stderr=subprocess.PIPE, text=True)
     try:
         address = next(line.split()[2] for line in server.stderr if line.startswith("Serving on"))
-        measure(server, int(address.rpartition(":")[2]), pairs, int(count))
+        answering(port := int(address.rpartition(":")[2]), pairs)
+        if int(count):
+            mixing(server, port, pairs, int(count))
     finally:
         server.terminate()
 

@@ -20,14 +20,14 @@ def test_the_example_and_why_it_was_found_by_keyboard(start, visit):
     expect(page.locator(".viewer mark")).to_have_text("heartbeat messages")
     expect(page.locator("#asking [role=status]")).to_contain_text("Answer: heartbeat messages.")
 
-    link = page.locator(".links tbody", has_text="defective")
-    expect(link.locator("th, td")).to_contain_text(["defective", "faulty", "synonym", "edges"])
+    link = page.locator(".links tbody", has_text="detects")
+    expect(link.locator("th, td")).to_contain_text(["find", "detects", "synonym", "edges"])
     for _ in range(20):
         page.keyboard.press("Tab")
         if link.locator(":focus").count():
             break
     page.keyboard.press("Space")
-    expect(page.locator(".pointed")).to_have_text("faulty")
+    expect(page.locator(".pointed")).to_have_text("detects")
     page.get_by_text("The reader’s attention", exact=True).press("Enter")
     expect(page.get_by_text("percentages of its attention")).to_be_visible()
     expect(page.locator(".heat caption")).to_have_text(["without rules", "with rules"])
@@ -66,13 +66,18 @@ def test_sureness_and_the_other_answers(start, visit):
 
 def test_no_answer_has_its_nearest_passages_and_a_guess(start, visit):
     page = visit(start())
+
+    def strict(route):
+        route.continue_(post_data={"min_score": 1} | route.request.post_data_json)
+
+    page.route("**/v1/ask*", strict)
     paste(page, BEES)
-    ask(page, "Which volcano erupted in Peru during the winter of the comet?")
+    ask(page)
     expect(page.locator(".statement")).to_have_text("No answer found")
     page.locator(".card", has_text="winter losses").click()
     expect(page.locator(".viewer .around")).to_have_text(BEES)
     page.get_by_role("button", name="Show the best guess").click()
-    expect(page.locator(".sureness").first).to_contain_text("A guess")
+    expect(page.locator(".statement").first).to_have_text(ANSWER)
 
 
 def test_a_library_is_asked_and_surveyed(start, visit, folder):
