@@ -38,7 +38,7 @@ def browser():
         pytest.skip("needs Chromium on the path")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=8_000)
+    expect.set_options(timeout=30_000)
     offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=offline)

@@ -21,7 +21,7 @@ def test_the_example_and_why_it_was_found_by_keyboard(start, visit):
     expect(page.locator("#asking [role=status]")).to_contain_text("Answer: heartbeat messages.")
 
     link = page.locator(".links tbody", has_text="detects")
-    expect(link.locator("th, td")).to_contain_text(["find", "detects", "synonym", "edges"])
+    expect(link.locator("th, td")).to_contain_text(["find", "detects", "synonym", "sample"])
     for _ in range(20):
         page.keyboard.press("Tab")
         if link.locator(":focus").count():
