@@ -14,7 +14,7 @@ from nsqa.pipelines.serving.messages import PaperId
 from nsqa.pipelines.serving.queues import Queue
 from nsqa.pipelines.serving.service import Held, Service
 
-_ANY_FILE = {"requestBody": {"content": {"application/octet-stream": {}, "text/plain": {}}}}
+_ANY_FILE: dict[str, Any] = {"requestBody": {"content": {"*/*": {}}}}
 
 
 def paper_routes(service: Service, reading: Queue) -> APIRouter:
