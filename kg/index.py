@@ -132,8 +132,7 @@ class Index:
         """A path weighs its edges' product, less through a busy term. Paths add up, to 1."""
         middles, _, weights = self._usable(direct)
         degrees = self._degrees[middles]
-        edges = (self._starts[middles] - degrees.cumsum() + degrees).repeat(degrees)
-        edges += np.arange(len(edges))
+        edges = spans(self._starts[middles], degrees)
         paths = (weights / np.sqrt(degrees)).repeat(degrees)
         paths *= self._all.weights[edges] * (self._all.codes[edges] != CODES["distinct"])
 
@@ -145,8 +144,19 @@ class Index:
         totals = np.bincount(is_first.cumsum(), paths)[1:]
         (best,) = (totals > 0).nonzero()
         if len(best) > INDIRECT_PER_TERM:
+            # Partitioning first leaves little to sort.
+            best = best[
+                totals[best] >= np.partition(totals, -INDIRECT_PER_TERM)[-INDIRECT_PER_TERM]
+            ]
             best = best[(-totals[best]).argsort(kind="stable")[:INDIRECT_PER_TERM]]
         return ends[is_first][best].astype(np.int32), np.minimum(totals[best], 1).astype(np.float32)
+
+
+def spans(starts: Array, sizes: Array) -> Array:
+    """The positions in each of these spans, one span after another."""
+    positions: Array = (starts - sizes.cumsum() + sizes).repeat(sizes)
+    positions += np.arange(len(positions))
+    return positions
 
 
 def _sorted(numbers: Array) -> tuple[Array, Array]:

@@ -52,17 +52,3 @@ class StandIn(NamedTuple):
     words: tuple[str, ...]
     relation: str
     weight: float
-
-
-def settle(links: list[tuple[int, int, int, float]]) -> list[Link]:
-    """One link per pair and type, the strongest. `same` stands alone, and `indirect` comes last."""
-    kept: list[Link] = []
-    last = Link(-1, -1, SAME, 0)
-    for link in sorted(links):
-        if link[0] == last.context and link[1] == last.question:
-            if link[2] == last.code:
-                kept.pop()
-            elif last.code == SAME or link[2] == INDIRECT:
-                continue
-        kept.append(last := Link._make(link))
-    return kept

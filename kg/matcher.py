@@ -1,33 +1,43 @@
 """The one matcher: typed, weighted links between the content words of two texts."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from functools import cache, cached_property, lru_cache
-from itertools import islice, pairwise, product
+from functools import cached_property, lru_cache
+from itertools import chain, compress, count, pairwise, product
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nsqa.errors import NsqaError
-from nsqa.kg.graph import Graph
 from nsqa.kg.index import Index
-from nsqa.kg.links import ABBREVIATION, SAME, Link, Pair, Relations, StandIn, settle
+from nsqa.kg.linking import Related, join
+from nsqa.kg.links import ABBREVIATION, SAME, Link, Pair, Relations, StandIn
 from nsqa.kg.paper import PaperEdges
 from nsqa.kg.reasons import Match, explain_match
 from nsqa.kg.relations import CODES, RELATIONS
 from nsqa.kg.text.terms import Text, spoken
 from nsqa.kg.text.tokens import Word, content_lemmas
 
+if TYPE_CHECKING:
+    from nsqa.kg.graph import Graph
+
 LONGEST_PHRASE = 8
-MOST_LINKS = 500_000  # of one pair; a paragraph has about a hundred
+CACHED_TERMS = 1 << 15
 
 
 class Matcher:
     """Links two texts through a graph. Without one, only through equal lemmas and abbreviations."""
 
     def __init__(self, graph: Graph | Index | None = None) -> None:
-        self.index = graph.index() if isinstance(graph, Graph) else graph or Index.empty()
-        self._openings = {" ".join(t.split(" ", 2)[:2]) for t in self.index.terms if " " in t}
-        self.neighbours = lru_cache(maxsize=1 << 14)(self.index.neighbours)
+        self.index = (
+            graph if isinstance(graph, Index) else graph.index() if graph else Index.empty()
+        )
+        self._openings = set[str]()  # of phrases: their first two words, three, and so on
+        for term in self.index.terms:
+            while " " in term:
+                self._openings.add(term)
+                term = term.rpartition(" ")[0]
+        self.neighbours = lru_cache(CACHED_TERMS)(self.index.neighbours)
         self._paper = PaperEdges("", "", self.index)
 
     def for_paper(self, text: str, name: str) -> Matcher:
@@ -42,7 +52,7 @@ class Matcher:
             return self
         matcher = copy(self)
         matcher.index = self.index.public()
-        matcher.neighbours = lru_cache(maxsize=1 << 14)(matcher.index.neighbours)
+        matcher.neighbours = lru_cache(CACHED_TERMS)(matcher.index.neighbours)
         return matcher
 
     def _within(self, context: Text) -> Matcher:
@@ -56,18 +66,21 @@ class Matcher:
         for phrase, span in self.phrases(result.words):
             if content := [at for at in span if result.words[at].is_content]:
                 result.terms.setdefault(phrase, []).extend(content)
-        result.terms.update(list(self._paper.phrases(result)))
+        if self._paper.terms:
+            result.terms.update(list(self._paper.phrases(result)))
         return result
 
     def phrases(self, words: Sequence[Word]) -> Iterator[tuple[str, list[int]]]:
         """The graph's terms of several words that occur here, each with its tokens."""
         positions = spoken(words, range(len(words)))
         lemmas = [words[at].lemma for at in positions]
-        for start, opening in enumerate(map(" ".join, pairwise(lemmas))):
-            if opening in self._openings:
-                for end in range(start + 2, min(start + LONGEST_PHRASE, len(lemmas)) + 1):
-                    if (run := " ".join(lemmas[start:end])) in self.index.ids:
-                        yield run, positions[start:end]
+        opens = map(self._openings.__contains__, map(" ".join, pairwise(lemmas)))
+        for start in compress(count(), opens):
+            for end in range(start + 2, min(start + LONGEST_PHRASE, len(lemmas)) + 1):
+                if (run := " ".join(lemmas[start:end])) not in self._openings:
+                    break
+                if run in self.index.ids:
+                    yield run, positions[start:end]
 
     def stand_ins(self, term: str) -> list[StandIn]:
         """What a passage may say for one of a question's terms: itself, then its neighbours."""
@@ -88,51 +101,51 @@ class Matcher:
             if (words := content_lemmas(other))
         ]
 
-    def _matches(self, context: Text) -> Callable[[str], list[Match]]:
-        """A function from a question's term to the context's terms that it is related to."""
-        ids, names = self.index.ids, self.index.terms
-        in_context = np.zeros(len(names), bool)
-        in_context[[ids[term] for term in context.terms if term in ids]] = True
-
-        def matches(term: str) -> list[Match]:
-            # The words of a shared phrase are linked one by one.
-            found = [(term, SAME, 1.0)] if term in context.terms and " " not in term else []
-            if term in ids:
-                others, codes, weights = self.neighbours(ids[term])
-                for hit in in_context.take(others).nonzero()[0].tolist():
-                    found.append((names[others.item(hit)], codes.item(hit), weights.item(hit)))
+    def _matches(self, context: Text, terms: Iterable[str]) -> dict[str, list[Match]]:
+        """For those of the questions' terms that have any, the context's terms related to them."""
+        ids, names, asked = self.index.ids, self.index.terms, set(terms)
+        found = defaultdict[str, list[Match]](list)
+        for term in asked & context.terms.keys():
+            if " " not in term:  # the words of a shared phrase are linked one by one
+                found[term].append((term, SAME, 1.0))
+        if known := list(filter(ids.__contains__, asked)):
+            in_context = np.zeros(len(names), bool)
+            in_context[[ids[term] for term in context.terms if term in ids]] = True
+            columns = list(zip(*map(self.neighbours, map(ids.get, known)), strict=True))
+            hits = in_context.take(np.concatenate(columns[0])).nonzero()[0]
+            owners = np.cumsum(list(map(len, columns[0]))).searchsorted(hits, "right")
+            details = (np.concatenate(column)[hits].tolist() for column in columns)
+            for owner, other, code, weight in zip(owners.tolist(), *details, strict=True):
+                found[known[owner]].append((names[other], code, weight))
+        for term in asked & self._paper.terms:
             for step in self._paper.into(term):
                 if step["head"] in context.terms:
-                    found.append((step["head"], CODES[step["relation"]], step["weight"]))
-            return found
+                    found[term].append((step["head"], CODES[step["relation"]], step["weight"]))
+        return found
 
-        return matches
+    def related(self, context: Text, questions: Sequence[Text]) -> Related:
+        """What `join` makes the questions' links of. They share the work for each term."""
+        covered: list[dict[Any, list[int]]] = [question.terms for question in questions]
+        matches = self._within(context)._matches(context, chain.from_iterable(covered))
+        reached: dict[Any, list[tuple[int, int, float]]] = {
+            term: [(c, code, w) for other, code, w in listed for c in context.terms[other]]
+            for term, listed in matches.items()
+        }
+        for at, question in enumerate(questions):
+            if context.abbreviations or question.abbreviations:
+                for forms in _both_forms(context, question):
+                    if tokens := question.find(forms[0]):
+                        covered[at] = covered[at] | {forms: tokens}
+                        if forms not in reached:
+                            reached[forms] = [(c, ABBREVIATION, 1) for c in context.find(forms[1])]
+        return Related([question.text for question in questions], covered, reached)
 
     def link(self, context: Text, questions: Sequence[Text]) -> list[list[Link]]:
-        """Each question's links to the context, sorted. Questions share the work per term."""
-        matches, in_context = self._within(context)._matches(context), cache(context.find)
-
-        @cache
-        def tokens_of(term: str) -> list[tuple[int, int, float]]:
-            return [(c, code, w) for other, code, w in matches(term) for c in context.terms[other]]
-
-        def found_links(question: Text) -> Iterator[tuple[int, int, int, float]]:
-            for term, tokens in question.terms.items():
-                for q in tokens:
-                    yield from [(c, q, code, weight) for c, code, weight in tokens_of(term)]
-            for asked, written in _both_forms(context, question):
-                for q in question.find(asked):
-                    yield from [(c, q, ABBREVIATION, 1.0) for c in in_context(written)]
-
-        results = []
-        for question in questions:
-            if len(links := list(islice(found_links(question), MOST_LINKS + 1))) > MOST_LINKS:
-                raise NsqaError(
-                    f"The question {question.text[:40]!r} has over {MOST_LINKS:,} links to its "
-                    "context. Shorten one of them."
-                )
-            results.append(settle(links))
-        return results
+        """Each question's links to the context, sorted."""
+        owners, *columns = join([self.related(context, questions)])
+        links = list(map(Link, *(column.tolist() for column in columns), strict=True))
+        bounds = owners.searchsorted(range(len(questions) + 1)).tolist()
+        return [links[start:end] for start, end in pairwise(bounds)]
 
     def pairs(self, context: Text, question: Text, explain: bool = False) -> list[Pair]:
         """One question's links as plain data. With `explain`, each says why it exists."""
@@ -143,8 +156,8 @@ class Matcher:
         if not explain:
             return pairs
         matcher = self._within(context)
-        matches = matcher._matches(context)
-        found = [(term, match) for term in question.terms for match in matches(term)]
+        matches = matcher._matches(context, question.terms)
+        found = [(term, match) for term in question.terms for match in matches.get(term, ())]
         found += [(a, (w, ABBREVIATION, 1.0)) for a, w in _both_forms(context, question)]
         unexplained = dict(zip(links, pairs, strict=True))
         for asked, (written, code, weight) in found:

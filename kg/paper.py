@@ -36,6 +36,7 @@ class PaperEdges:
                 self._into[end].append(cast(Step, step))
                 if " " in end:
                     self._phrases[end.partition(" ")[0]].add(end)
+        self.terms = set(self._into)
 
     def into(self, term: str) -> list[Step]:
         """The edges whose tail is this term."""

@@ -1,10 +1,12 @@
 """Questions asked again in other words, as training data."""
 
-from collections.abc import Sequence
+from array import array
+from bisect import bisect
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from random import Random
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -55,37 +57,53 @@ class WordVectors(Protocol):
         ...
 
 
+class _Swap(NamedTuple):
+    span: list[int]
+    model: Word  # whose ending the stand-in takes
+    choices: Sequence[str]
+    odds: Sequence[float]
+
+
 class Reworder:
     """Rewords questions with a graph's terms, preferring those with near vectors."""
 
     def __init__(self, matcher: Matcher, vectors: WordVectors | None = None) -> None:
         self.matcher, self.vectors = matcher, vectors
-        self._choices = lru_cache(maxsize=1 << 13)(self._weigh_choices)
+        self._choices = lru_cache(maxsize=1 << 14)(self._weigh_choices)
 
-    def reword(self, question: Text, random: Random) -> str:
-        """Swap words and phrases for graph neighbours, then drop, add and move a few words."""
-        words = question.tokens
-        if random.random() < UNCHANGED:
-            return question.text
-        rate = random.uniform(*SWAP_RATES)
-        singles = [(w.lemma, [at]) for at, w in enumerate(question.words) if w.is_content]
-        swapped: set[int] = set()
-        for term, span in [*self.matcher.phrases(question.words), *singles]:
+    def reword(self, question: Text, randoms: Iterable[Random]) -> list[str]:
+        """A wording for each source of randomness."""
+        words, tokens = question.words, question.tokens
+        singles = [(word.lemma, [at]) for at, word in enumerate(words) if word.is_content]
+        swaps = []
+        for term, span in [*self.matcher.phrases(words), *singles]:
             # People keep acronyms and names with digits as they are.
-            is_plain = all(words[at][1:].islower() for at in span) or len(span) > 1
-            is_free = is_plain and swapped.isdisjoint(span) and term in question.terms
-            if random.random() < rate and is_free:
-                choices, odds = self._choices(term)
-                if choices:
-                    (choice,) = random.choices(choices, cum_weights=odds)
-                    choice = _inflected(choice, question.words[span[-1]])
-                    words[span[0] : span[-1] + 1] = [choice] + [""] * (span[-1] - span[0])
-                    swapped.update(span)
+            is_plain = (len(span) > 1 or tokens[span[0]][1:].islower()) and term in question.terms
+            choices, odds = self._choices(term) if is_plain else ((), ())
+            swaps.append(_Swap(span, words[span[-1]], choices, odds))
+        return [
+            question.text if random.random() < UNCHANGED else self._vary(tokens[:], swaps, random)
+            for random in randoms
+        ]
+
+    def _vary(self, words: list[str], swaps: list[_Swap], random: Random) -> str:
+        """Swap words and phrases for graph neighbours, then drop, add and move a few words."""
+        draw, rate, swapped = random.random, random.uniform(*SWAP_RATES), set[int]()
+        for span, model, choices, odds in swaps:
+            if draw() < rate and choices and swapped.isdisjoint(span):
+                choice = _inflected(
+                    choices[bisect(odds, draw() * odds[-1], 0, len(odds) - 1)], model
+                )
+                words[span[0] : span[-1] + 1] = [choice] + [""] * (span[-1] - span[0])
+                swapped.update(span)
         # The opening word says what is asked for, and the closing mark stays last.
         body, rate = [], random.uniform(*DROP_RATES)
         for word in filter(None, words[1:-1]):
-            body += [word] * (random.random() >= rate)
-            body += [random.choice(STRAYS)] * (random.random() < STRAY_RATE)
+            if draw() >= rate:
+                body.append(word)
+            stray = random.choice(STRAYS)
+            if draw() < STRAY_RATE:
+                body.append(stray)
         if len(body) > 3 and random.random() < REORDER_RATE:
             a, b, c = sorted(random.sample(range(1, len(body) + 1), 3))
             body[a:c] = body[b:c] + body[a:b]
@@ -93,7 +111,7 @@ class Reworder:
             words[0] = f"{body.pop().capitalize()} {words[0].lower()}"  # "On what does it rely?"
         return " ".join(filter(None, words[:1] + body + words[1:][-1:]))
 
-    def _weigh_choices(self, term: str) -> tuple[list[str], list[float]]:
+    def _weigh_choices(self, term: str) -> tuple[Sequence[str], Sequence[float]]:
         """What may stand in for a term, with cumulative odds."""
         index = self.matcher.index
         if term not in index.ids:
@@ -102,16 +120,17 @@ class Reworder:
         odds = weights * _FITNESS[codes]
         # A term that any edge calls distinct is no stand-in, whatever its other edges say.
         kept = (odds > 0) & ~np.isin(others, others[codes == CODES["distinct"]])
-        choices, odds = [index.terms[other] for other in others[kept]], odds[kept]
+        choices, odds = [index.terms[other] for other in others[kept].tolist()], odds[kept]
         if self.vectors and choices:
             units = self.vectors.unit([term, *choices])
             is_phrase = [" " in term or " " in choice for choice in choices]
             cosines = np.where(is_phrase, PHRASE_COSINE, units[1:] @ units[0])
             commonness = np.minimum(COMMON_RANK / self.vectors.ranks(choices), 1)
             odds = np.sqrt(odds * commonness) * np.exp(cosines / TEMPERATURE)
-        return choices, list(accumulate(odds.tolist()))
+        return choices, array("d", accumulate(odds.tolist()))
 
 
+@lru_cache(maxsize=1 << 16)
 def _inflected(term: str, model: Word) -> str:
     """The term with the model's ending, if the dictionary has such a form."""
     if model.text.lower() != model.lemma:

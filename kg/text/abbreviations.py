@@ -21,6 +21,7 @@ _NO_SHORT_FORM = re.compile(
     r"[=<>%±${}]|^(?:[ivx]+|[IVX]+I|Fig.*|Table.*|and|or|e\.g\.|i\.e\.|see .*)$"
 )
 _BARE_SHORT = re.compile(r"(?<![\w(\[-])(?=[a-z]?[A-Z][a-z\d]*+[A-Z])[^\W_]{2,10}+(?![\w])")
+_TWO_CAPITALS = re.compile(r"[A-Z][a-z\d]*+[A-Z]")  # much quicker to rule out
 _PREFIX = re.compile(r"(?:anti|non|pre|post)-|[^\s/]+/")  # not a part of the term, unless spelt
 _NO_LAST_WORD = SMALL_WORDS | CLAUSE_WORDS
 _QUOTES = "`\"'“”‘’"
@@ -48,13 +49,18 @@ class Abbreviation:
         return {name: getattr(self, name) for name in self.keys()}[key]
 
 
+def may_define(text: str) -> bool:
+    """False for most short texts, which then need no search for abbreviations."""
+    return "(" in text or "[" in text or bool(_TWO_CAPITALS.search(text))
+
+
 def abbreviations(text: str, *, unbracketed: bool = False) -> list[Abbreviation]:
     """The abbreviations that the text defines, in its order.
 
     `unbracketed` also finds "Ant Colony Optimization ACO", for text that has lost its brackets.
     """
     found = [pair for brackets in _BRACKETS.finditer(text) if (pair := _defined(text, brackets))]
-    if unbracketed:
+    if unbracketed and _TWO_CAPITALS.search(text):
         known = {pair.short_start for pair in found}
         shorts = (short for short in _BARE_SHORT.finditer(text) if short.start() not in known)
         found += filter(None, (_unbracketed(text, short) for short in shorts))

@@ -1,12 +1,11 @@
 """A text as the matcher sees it: its terms, and the abbreviations that it defines."""
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from nsqa.kg.text.abbreviations import abbreviations
+from nsqa.kg.text.abbreviations import abbreviations, may_define
 from nsqa.kg.text.normalise import ARTICLES, BRACKETS, POSSESSIVE, SPLITTERS
 from nsqa.kg.text.tokens import Word, tokenise
 
@@ -27,12 +26,14 @@ class Text:
     def of(cls, text: str) -> Self:
         """The text with its terms of one word. A matcher adds the longer ones that it knows."""
         words, starts = tokenise(text)
-        terms = defaultdict(list)
-        for at, word in enumerate(words):
-            if word.is_content:
-                terms[word.lemma].append(at)
-                if word.twin:
-                    terms[word.twin].append(at)
+        terms: dict[str, list[int]] = {}
+        for at, (_, lemma, is_content, twin) in enumerate(words):
+            if is_content:
+                terms.setdefault(lemma, []).append(at)
+                if twin:
+                    terms.setdefault(twin, []).append(at)
+        if not may_define(text):
+            return cls(text, words, starts, terms, [])
 
         def term(start: int, end: int) -> str:
             span = range(bisect_left(starts, start), bisect_left(starts, end))
@@ -42,7 +43,7 @@ class Text:
             (term(pair.short_start, pair.short_end), term(pair.long_start, pair.long_end))
             for pair in abbreviations(text, unbracketed=True)
         }
-        return cls(text, words, starts, dict(terms), sorted(defined))
+        return cls(text, words, starts, terms, sorted(defined))
 
     @property
     def tokens(self) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 from nsqa.kg.text.affixes import rules
@@ -28,10 +28,10 @@ FUNCTION_WORDS = frozenset(
 )
 
 # Splitting takes quadratic time over a run without spaces, so long runs are cut.
-_CHUNK = re.compile(r"\S{1,256}")
+_CHUNK = re.compile(r"\S{1,256}\s*")
 # A word between common marks. Most chunks with a mark are such, and need no search for rules.
 _PLAIN = re.compile(r'([("]?)([A-Za-z]+[a-z])([.,;:?!)"]?)')
-_CAPITALS = re.compile(r"[A-Z]{2,}+(?:[ -][A-Z]++)++")
+_CAPITALS = re.compile(r"[A-Z][A-Z]++(?:[ -][A-Z]++)++")
 _NUMBERED_NAME = re.compile(r"([A-Z][A-Za-z]*[A-Z])(\d+)")  # IL6, which is also written IL-6
 
 
@@ -53,14 +53,13 @@ class Tokens(NamedTuple):
 
 def tokenise(text: str) -> Tokens:
     """The words and marks of a text, with their character offsets. White space is no token."""
-    words: list[Word] = []
-    starts: list[int] = []
-    for chunk in _CHUNK.finditer(text):
-        at = chunk.start()
-        for word in _split(chunk.group()):
-            words.append(word)
-            starts.append(at)
-            at += len(word.text)
+    stripped = text.lstrip()
+    if not (chunks := list(map(_measured, _CHUNK.findall(stripped)))):
+        return Tokens([], [])
+    split_up, steps = zip(*chunks, strict=True)
+    words = list(chain.from_iterable(split_up))
+    starts = list(accumulate(chain.from_iterable(steps), initial=len(text) - len(stripped)))
+    starts.pop()
     for run in _CAPITALS.finditer(text):
         span = slice(bisect_left(starts, run.start()), bisect_left(starts, run.end()))
         if is_shouted(word.text for word in words[span]):
@@ -83,6 +82,15 @@ def _unshouted(word: Word) -> Word:
 
 
 @lru_cache(maxsize=1 << 16)
+def _measured(chunk: str) -> tuple[tuple[Word, ...], tuple[int, ...]]:
+    """The words of a run and the space after it, and how far each is from the next."""
+    words = _split(chunk.rstrip())
+    if len(words) == 1:
+        return words, (len(chunk),)
+    steps = [len(word.text) for word in words[:-1]]
+    return words, (*steps, len(chunk) - sum(steps))
+
+
 def _split(chunk: str) -> tuple[Word, ...]:
     if chunk.isascii() and chunk.isalpha():  # no rule splits these
         return (_word(chunk),)

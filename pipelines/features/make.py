@@ -14,12 +14,12 @@ import pyarrow.compute as pc
 
 from nsqa.errors import NsqaError
 from nsqa.kg.relations import RELATIONS, WORDS_VERSION
-from nsqa.pipelines.datasets.store import Split
+from nsqa.pipelines.datasets.store import GROUP_ROWS, Split
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.features.changes import signatures, touched_terms, write_signatures
 from nsqa.pipelines.features.schema import Job, Receipt, Shard, ShardInputs, shard_name
 from nsqa.pipelines.features.shards import Shards, held_out_keys
-from nsqa.pipelines.features.workers import make_locally, make_on_ray
+from nsqa.pipelines.features.workers import make_locally, make_on_ray, prepare_workers
 from nsqa.pipelines.terminal import counted, notice, progress
 from nsqa.pipelines.workspace.manifests import FORMAT, MANIFEST, ShardsManifest, write_manifest
 from nsqa.pipelines.workspace.paths import TRAIN, Workspace
@@ -68,6 +68,8 @@ def make_features(
     ray: str | None = None,
 ) -> ShardsManifest:
     """Write a split's shards, going on from any that an interrupted call left; describe them."""
+    if workers != 1 and not ray and _is_much_work(workspace, dataset, split):
+        prepare_workers()
     with workspace.graph() as graph:
         index = graph.index()
     dataset = _dataset(workspace, dataset, split)
@@ -151,6 +153,15 @@ def make_features(
             about["changed"] = sum(receipt["changed"] for receipt in receipts)
         write_manifest(folder / MANIFEST, about)
         return about
+
+
+def _is_much_work(workspace: Workspace, dataset: str | None, split: str) -> bool:
+    """Whether several shards are to be made anew. What is amiss is reported later."""
+    with suppress(NsqaError):
+        name = workspace.dataset(dataset, split)
+        is_new = not (workspace.features(name, split) / MANIFEST).exists()
+        return is_new and Split(workspace, name, split).about["questions"] > GROUP_ROWS
+    return False
 
 
 def _dataset(workspace: Workspace, name: str | None, split: str) -> str:

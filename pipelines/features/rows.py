@@ -2,8 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
 from random import Random
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from nsqa.kg.links import Link
+from nsqa.kg.linking import Related, join
 from nsqa.kg.matcher import Matcher
 from nsqa.kg.relations import RELATIONS
 from nsqa.kg.reword import Reworder
@@ -78,11 +77,9 @@ class ShardMaker:
         wordings = [questions["question"].to_pylist()]
         asked = [list(map(analyse, wordings[0]))]
         keys = questions["question_key"].to_pylist()
-        for variant in range(1, self.variants + 1):
-            # Seeded by the question, so that no row depends on its shard or worker.
-            seeds = (Random(f"{key} {variant}") for key in keys)
-            wordings.append(list(map(self.reworder.reword, asked[0], seeds)))
-            asked.append(list(map(analyse, wordings[-1])))
+        if self.variants:
+            wordings += map(list, zip(*map(self._reworded, asked[0], keys), strict=True))
+            asked += [list(map(analyse, texts)) for texts in wordings[1:]]
         links = self._link(contexts, owners, asked, questions["paper"].to_pylist())
 
         answers = [
@@ -95,28 +92,39 @@ class ShardMaker:
         }
         shared["answers"] = pa.array(answers, SCHEMA.field("answers").type)
         return [
-            pa.table(shared | {"question": w} | _tokens("question", a) | _links(found), SCHEMA)
+            pa.table(shared | {"question": w} | _tokens("question", a) | found, SCHEMA)
             for w, a, found in zip(wordings, asked, links, strict=True)
         ]
 
+    def _reworded(self, question: Text, key: int) -> list[str]:
+        """Seeded by the question, so that no row depends on its shard or worker."""
+        seeds = (Random(f"{key} {variant}") for variant in range(1, self.variants + 1))
+        return self.reworder.reword(question, seeds)
+
     def _link(
         self, contexts: list[Text], owners: list[int], asked: list[list[Text]], papers: list[str]
-    ) -> list[list[np.ndarray]]:
-        """[variant][row] arrays of links. All the questions about a context are matched at once."""
-        places: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    ) -> Iterator[dict[str, pa.Array]]:
+        """Each variant's columns of links. The questions about a context are matched at once."""
+        groups: dict[int, list[int]] = defaultdict(list)
         for row, owner in enumerate(owners):
-            places[owner] += [(variant, row) for variant in range(len(asked))]
-        links: list[list[np.ndarray]] = [[np.empty(0)] * len(owners) for _ in asked]
-        for owner, group in places.items():
-            matcher, texts = self.matcher, [contexts[owner], *(asked[v][row] for v, row in group)]
-            if paper := papers[group[0][1]]:  # as in `ask`, what the paper states links too
+            groups[owner].append(row)
+
+        def related(owner: int, rows: list[int]) -> Related:
+            matcher, texts = self.matcher, [contexts[owner], *(a[r] for r in rows for a in asked)]
+            if paper := papers[rows[0]]:  # as in `ask`, what the paper states links too
                 matcher = matcher.for_paper(texts[0].text, paper)
                 texts = [matcher.analyse(text.text) for text in texts]
-            found = matcher.link(texts[0], texts[1:])
-            for (variant, row), listed in zip(group, found, strict=True):
-                flat = np.fromiter(chain.from_iterable(listed), np.float64)
-                links[variant][row] = flat.reshape(-1, len(Link._fields))
-        return links
+            return matcher.related(texts[0], texts[1:])
+
+        numbers, *columns = join(related(*group) for group in groups.items())
+        bounds = numbers.searchsorted(np.arange(len(owners) * len(asked) + 1)).astype(np.int32)
+        lists = {
+            name: pa.ListArray.from_arrays(bounds, pa.array(values).cast(kind))
+            for (name, kind), values in zip(LINKS.items(), columns, strict=True)
+        }
+        places = np.concatenate(list(groups.values())).argsort() * len(asked)
+        for variant in range(len(asked)):
+            yield {name: column.take(places + variant) for name, column in lists.items()}
 
 
 def _with_tokens(answer: StoredAnswer, context: Text) -> GoldAnswer:
@@ -134,14 +142,6 @@ def _tokens(side: str, texts: Sequence[Text]) -> dict[str, pa.Array]:
     return {
         f"{side}_tokens": pa.array([text.tokens for text in texts], pa.list_(pa.string())),
         f"{side}_starts": pa.array([text.starts for text in texts], pa.list_(pa.int32())),
-    }
-
-
-def _links(links: list[np.ndarray]) -> dict[str, pa.Array]:
-    bounds = np.cumsum([0, *map(len, links)], dtype=np.int32)
-    return {
-        name: pa.ListArray.from_arrays(bounds, pa.array(values).cast(kind))
-        for (name, kind), values in zip(LINKS.items(), np.concatenate(links).T, strict=True)
     }
 
 

@@ -39,6 +39,15 @@ def _new_maker(inputs: ShardInputs) -> "ShardMaker":
     return ShardMaker(inputs)
 
 
+def prepare_workers() -> None:
+    """Let the process that workers are forked from load what they need, while this one goes on."""
+    if multiprocessing.get_context().get_start_method() == "forkserver":
+        from multiprocessing import forkserver
+
+        forkserver.set_forkserver_preload(["nsqa.pipelines.features.preload"])
+        forkserver.ensure_running()
+
+
 def make_locally(inputs: ShardInputs, jobs: Iterable[Job], workers: int) -> Iterator[Shard]:
     """Each job's shard, in order, from a `ShardMaker` in each worker."""
     if workers <= 1:

@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from nsqa.errors import NsqaError
-from nsqa.kg.matcher import MOST_LINKS, Matcher
+from nsqa.kg.linking import MOST_LINKS
+from nsqa.kg.matcher import Matcher
 from nsqa.pipelines.features.live import piece_links
 from nsqa.pipelines.serving.messages import Batch, Failed, OnPieces, OnWords, TextPair, causes
 

@@ -190,5 +190,5 @@ def test_rewording_never_uses_a_distinct_term():
         ("hot", "synonym", "warm", 1), ("hot", "distinct", "cold", 1), ("warm", "is_a", "cold", 1)
     )
     question = matcher.analyse("What is hot today?")
-    words = {w for n in range(100) for w in Reworder(matcher).reword(question, Random(n)).split()}
+    words = set(" ".join(Reworder(matcher).reword(question, map(Random, range(100)))).split())
     assert "warm" in words and "cold" not in words
