@@ -113,43 +113,67 @@ class Index:
         )
         return int(max(paths)[1])
 
-    def neighbours(self, term: int) -> Neighbours:
-        """The term's own edges, then the terms that it reaches most strongly in two steps."""
-        direct = self.direct(term)
-        terms, weights = self._indirect(term, direct)
-        return Neighbours(
-            np.concatenate((direct.terms, terms)),
-            np.concatenate((direct.codes, np.full(len(terms), CODES["indirect"], np.int8))),
-            np.concatenate((direct.weights, weights)),
+    def neighbours(self, terms: Array) -> tuple[Array, Neighbours]:
+        """How many each term has; and its own edges, then what it best reaches in two steps."""
+        edges = spans(self._starts[terms], self._degrees[terms])
+        owners = np.arange(len(terms)).repeat(self._degrees[terms])
+        direct = Neighbours(*(column[edges] for column in self._all))
+        reachers, indirect = self._indirect(terms, owners, direct)
+        owners, order = _sorted(np.concatenate((owners, reachers)))
+        columns = (np.concatenate(pair)[order] for pair in zip(direct, indirect, strict=True))
+        return np.bincount(owners, minlength=len(terms)), Neighbours(*columns)
+
+    def _leads_on(self, direct: Neighbours) -> Array:
+        """Which edges can begin an indirect link."""
+        return np.logical_and(
+            direct.codes != CODES["distinct"], self._degrees[direct.terms] <= HUB_DEGREE
         )
 
     def _usable(self, direct: Neighbours) -> Neighbours:
-        """The edges that can begin an indirect link."""
-        usable = (direct.codes != CODES["distinct"]) & (self._degrees[direct.terms] <= HUB_DEGREE)
-        return Neighbours(direct.terms[usable], direct.codes[usable], direct.weights[usable])
+        return Neighbours(*(column[self._leads_on(direct)] for column in direct))
 
-    def _indirect(self, term: int, direct: Neighbours) -> tuple[Array, Array]:
+    def _indirect(
+        self, terms: Array, owners: Array, direct: Neighbours
+    ) -> tuple[Array, Neighbours]:
         """A path weighs its edges' product, less through a busy term. Paths add up, to 1."""
-        middles, _, weights = self._usable(direct)
+        usable, size = self._leads_on(direct), len(self.terms)
+        middles = direct.terms[usable]
         degrees = self._degrees[middles]
         edges = spans(self._starts[middles], degrees)
-        paths = (weights / np.sqrt(degrees)).repeat(degrees)
+        paths = (direct.weights[usable] / np.sqrt(degrees)).repeat(degrees)
         paths *= self._all.weights[edges] * (self._all.codes[edges] != CODES["distinct"])
 
         # The term itself, and those that it is joined to or blocked from, get an endless penalty.
-        near = np.concatenate((direct.terms, (term, *self.blocked.get(term, ()))))
-        ends, order = _sorted(np.concatenate((near, self._all.terms[edges])))
+        barred = [
+            at * size + other
+            for at, term in enumerate(terms.tolist())
+            for other in (term, *self.blocked.get(term, ()))
+        ]
+        near = np.concatenate((owners * size + direct.terms, barred))
+        far = (owners[usable] * size).repeat(degrees) + self._all.terms[edges]
+        pairs, order = _sorted(np.concatenate((near, far)))
         paths = np.concatenate((np.full(len(near), -np.inf), paths))[order]
-        is_first = np.concatenate(((True,), ends[1:] != ends[:-1]))
+        is_first = np.concatenate(((True,), pairs[1:] != pairs[:-1]))
         totals = np.bincount(is_first.cumsum(), paths)[1:]
-        (best,) = (totals > 0).nonzero()
-        if len(best) > INDIRECT_PER_TERM:
-            # Partitioning first leaves little to sort.
-            best = best[
-                totals[best] >= np.partition(totals, -INDIRECT_PER_TERM)[-INDIRECT_PER_TERM]
-            ]
-            best = best[(-totals[best]).argsort(kind="stable")[:INDIRECT_PER_TERM]]
-        return ends[is_first][best].astype(np.int32), np.minimum(totals[best], 1).astype(np.float32)
+        (reachers, ends), totals = np.divmod(pairs[is_first][totals > 0], size), totals[totals > 0]
+        best = _strongest(np.bincount(reachers), totals)
+        codes = np.full(len(best), CODES["indirect"], np.int8)
+        return reachers[best], Neighbours(
+            ends[best], codes, np.minimum(totals[best], 1).astype("f")
+        )
+
+
+def _strongest(counts: Array, totals: Array) -> Array:
+    """The places of each term's indirect neighbours: all, or the strongest, in that order."""
+    starts, kept = counts.cumsum() - counts, np.minimum(counts, INDIRECT_PER_TERM)
+    best, ends = spans(starts, kept), kept.cumsum()
+    for term in np.flatnonzero(counts > kept).tolist():
+        own = totals[starts[term] : starts[term] + counts[term]]
+        # Partitioning first leaves little to sort.
+        (top,) = (own >= np.partition(own, -INDIRECT_PER_TERM)[-INDIRECT_PER_TERM]).nonzero()
+        top = top[(-own[top]).argsort(kind="stable")[:INDIRECT_PER_TERM]]
+        best[ends[term] - INDIRECT_PER_TERM : ends[term]] = starts[term] + top
+    return best
 
 
 def spans(starts: Array, sizes: Array) -> Array:
@@ -162,6 +186,7 @@ def spans(starts: Array, sizes: Array) -> Array:
 def _sorted(numbers: Array) -> tuple[Array, Array]:
     """The numbers in order, and where each stood."""
     # Sorting number and position as one is several times as fast as a stable argsort.
-    keys = numbers.astype(np.int64) << 32 | np.arange(len(numbers))
+    bits = len(numbers).bit_length()
+    keys = numbers.astype(np.int64) << bits | np.arange(len(numbers))
     keys.sort()
-    return keys >> 32, keys & 0xFFFFFFFF
+    return keys >> bits, keys & (1 << bits) - 1

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain, compress, count, pairwise, product
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ from nsqa.kg.index import Index
 from nsqa.kg.linking import Related, join
 from nsqa.kg.links import ABBREVIATION, SAME, Link, Pair, Relations, StandIn
 from nsqa.kg.paper import PaperEdges
+from nsqa.kg.reach import Reach
 from nsqa.kg.reasons import Match, explain_match
 from nsqa.kg.relations import CODES, RELATIONS
 from nsqa.kg.text.terms import Text, spoken
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from nsqa.kg.graph import Graph
 
 LONGEST_PHRASE = 8
-CACHED_TERMS = 1 << 15
 
 
 class Matcher:
@@ -37,7 +37,7 @@ class Matcher:
             while " " in term:
                 self._openings.add(term)
                 term = term.rpartition(" ")[0]
-        self.neighbours = lru_cache(CACHED_TERMS)(self.index.neighbours)
+        self.reach = Reach(self.index)
         self._paper = PaperEdges("", "", self.index)
 
     def for_paper(self, text: str, name: str) -> Matcher:
@@ -52,7 +52,7 @@ class Matcher:
             return self
         matcher = copy(self)
         matcher.index = self.index.public()
-        matcher.neighbours = lru_cache(CACHED_TERMS)(matcher.index.neighbours)
+        matcher.reach = Reach(matcher.index)
         return matcher
 
     def _within(self, context: Text) -> Matcher:
@@ -111,10 +111,8 @@ class Matcher:
         if known := list(filter(ids.__contains__, asked)):
             in_context = np.zeros(len(names), bool)
             in_context[[ids[term] for term in context.terms if term in ids]] = True
-            columns = list(zip(*map(self.neighbours, map(ids.get, known)), strict=True))
-            hits = in_context.take(np.concatenate(columns[0])).nonzero()[0]
-            owners = np.cumsum(list(map(len, columns[0]))).searchsorted(hits, "right")
-            details = (np.concatenate(column)[hits].tolist() for column in columns)
+            owners, hits = self.reach.of([ids[term] for term in known], in_context)
+            details = (column.tolist() for column in hits)
             for owner, other, code, weight in zip(owners.tolist(), *details, strict=True):
                 found[known[owner]].append((names[other], code, weight))
         for term in asked & self._paper.terms:

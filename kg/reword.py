@@ -116,7 +116,7 @@ class Reworder:
         index = self.matcher.index
         if term not in index.ids:
             return [], []
-        others, codes, weights = self.matcher.neighbours(index.ids[term])
+        _, (others, codes, weights) = self.matcher.reach.of([index.ids[term]])
         odds = weights * _FITNESS[codes]
         # A term that any edge calls distinct is no stand-in, whatever its other edges say.
         kept = (odds > 0) & ~np.isin(others, others[codes == CODES["distinct"]])

@@ -2,7 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from random import Random
 
 import numpy as np
@@ -77,9 +78,11 @@ class ShardMaker:
         wordings = [questions["question"].to_pylist()]
         asked = [list(map(analyse, wordings[0]))]
         keys = questions["question_key"].to_pylist()
+        self._expect(asked[0])
         if self.variants:
             wordings += map(list, zip(*map(self._reworded, asked[0], keys), strict=True))
             asked += [list(map(analyse, texts)) for texts in wordings[1:]]
+            self._expect(chain.from_iterable(asked))
         links = self._link(contexts, owners, asked, questions["paper"].to_pylist())
 
         answers = [
@@ -95,6 +98,10 @@ class ShardMaker:
             pa.table(shared | {"question": w} | _tokens("question", a) | found, SCHEMA)
             for w, a, found in zip(wordings, asked, links, strict=True)
         ]
+
+    def _expect(self, questions: Iterable[Text]) -> None:
+        terms, ids = set[str]().union(*(text.terms for text in questions)), self.matcher.index.ids
+        self.matcher.reach.expect([ids[term] for term in terms if term in ids])
 
     def _reworded(self, question: Text, key: int) -> list[str]:
         """Seeded by the question, so that no row depends on its shard or worker."""
