@@ -126,7 +126,7 @@ def _sifted(
     pending: deque[Future[tuple[pa.Table, Counter[str]]]] = deque()
     # Buffers are used again, as fresh memory costs a page fault every 4 kB.
     buffers = [np.zeros(BLOCK + LONGEST_ROW + 64, np.uint8) for _ in range(BLOCKS_IN_FLIGHT)]
-    with ThreadPoolExecutor(2) as sifter:
+    with ThreadPoolExecutor(1) as sifter:
         sifter.submit(dictionary)  # needed next, and unpacking leaves a core to load it
         for buffer in cycle(buffers):
             if len(pending) == len(buffers):

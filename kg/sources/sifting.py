@@ -15,13 +15,15 @@ FIELDS = pa.schema([(name, pa.string()) for name in ("relation", "head", "tail",
 
 
 def _line_ends(buffer: NDArray[Any], size: int) -> NDArray[Any]:
-    """Line ends are sparse, so looking first for groups of eight bytes that have one is faster."""
-    found = buffer[: -(-size // 8) * 8] == ord("\n")
+    """Line ends are sparse, so it is faster to look first for groups of 64 bytes that have one."""
+    found = buffer[: -(-size // 64) * 64] == ord("\n")
     found[size:] = False
-    eights = found.view(np.uint64)
-    groups = np.flatnonzero(eights != 0)
-    places = np.flatnonzero(eights[groups].view(bool))
-    return np.asarray(groups[places >> 3] * 8 + (places & 7))
+    groups = np.packbits(found, bitorder="little").view("<u8")
+    (places,) = (groups != 0).nonzero()
+    below = groups[places] - np.uint64(1)  # the bits under a group's line end, if it has only one
+    if (groups[places] & below).any():
+        return np.flatnonzero(found)
+    return np.asarray(places * 64 + np.bitwise_count(below))
 
 
 def sift(buffer: NDArray[Any], size: int, relations: list[str]) -> tuple[pa.Table, Counter[str]]:
@@ -43,8 +45,10 @@ def sift(buffer: NDArray[Any], size: int, relations: list[str]) -> tuple[pa.Tabl
     chosen = [starts[:0] if len(usual) == len(starts) else np.setdiff1d(starts, usual)]
     left_out = Counter({"other relation": len(usual)})
     initials = buffer[usual + len(_ROW_START)]
+    present = initials.tobytes()
     for name in relations:
-        if len(rows := usual[initials == ord(name[0])]):
+        if ord(name[0]) in present:
+            rows = usual[initials == ord(name[0])]
             rows = begin_with(rows + len(_ROW_START), f"{name}/,".encode())
             english = begin_with(rows + len(name) + 2, b"/c/en/")
             left_out["other relation"] -= len(rows)

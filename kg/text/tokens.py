@@ -81,7 +81,7 @@ def _unshouted(word: Word) -> Word:
     return _word(word.text.lower())._replace(text=word.text, twin=word.lemma)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 17)
 def _measured(chunk: str) -> tuple[tuple[Word, ...], tuple[int, ...]]:
     """The words of a run and the space after it, and how far each is from the next."""
     words = _split(chunk.rstrip())

@@ -93,8 +93,9 @@ def shard_name(number: int, variant: int = 0) -> str:
 def as_parquet(table: pa.Table, graph: str) -> bytes:
     """A shard's file, whose metadata names the graph by its fingerprint."""
     sink = pa.BufferOutputStream()
+    # Without dictionaries zstd sees the repeated contexts, which is both smaller and quicker.
     with pq.ParquetWriter(
-        sink, SCHEMA, compression="zstd", write_statistics=False, write_page_checksum=True
+        sink, SCHEMA, compression="zstd", use_dictionary=False, write_statistics=False, write_page_checksum=True
     ) as writer:
         writer.write_table(table, ROW_GROUP)
         writer.add_key_value_metadata({"graph": graph})
