@@ -11,21 +11,25 @@ import psutil
 NSQA = (sys.executable, "-m", "nsqa")
 
 
+def watch(*command):
+    """Seconds of a command, the MB of its largest process, and all its processes' CPU seconds."""
+    began, peak, spent = time.perf_counter(), 0, {}
+    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            for member in (process, *process.children(recursive=True)):
+                peak = max(peak, member.memory_info().rss)
+                spent[member.pid] = sum(member.cpu_times()[:2])
+            process.wait(0.1)
+    if process.returncode:
+        sys.exit(f"{command} failed")
+    return time.perf_counter() - began, peak / 1e6, sum(spent.values())
+
+
 def run(*command, repeats=1):
     """Median seconds of a command, and the highest memory in MB of its largest process."""
-    times, peak = [], 0
-    for _ in range(repeats):
-        began = time.perf_counter()
-        process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                family = (process, *process.children(recursive=True))
-                peak = max(peak, *(member.memory_info().rss for member in family))
-                process.wait(0.1)
-        times.append(time.perf_counter() - began)
-        if process.returncode:
-            sys.exit(f"{command} failed")
-    return median(times), peak / 1e6
+    times, peaks, _ = zip(*(watch(*command) for _ in range(repeats)), strict=True)
+    return median(times), max(peaks)
 
 
 def timed(function, *arguments):

@@ -81,7 +81,8 @@ class ShardMaker:
         self._expect(asked[0])
         if self.variants:
             wordings += map(list, zip(*map(self._reworded, asked[0], keys), strict=True))
-            asked += [list(map(analyse, texts)) for texts in wordings[1:]]
+            known = {question.text: question for question in asked[0]}  # some stay as they are
+            asked += [[known.get(t) or analyse(t) for t in texts] for texts in wordings[1:]]
             self._expect(chain.from_iterable(asked))
         links = self._link(contexts, owners, asked, questions["paper"].to_pylist())
 

@@ -95,7 +95,12 @@ def as_parquet(table: pa.Table, graph: str) -> bytes:
     sink = pa.BufferOutputStream()
     # Without dictionaries zstd sees the repeated contexts, which is both smaller and quicker.
     with pq.ParquetWriter(
-        sink, SCHEMA, compression="zstd", use_dictionary=False, write_statistics=False, write_page_checksum=True
+        sink,
+        SCHEMA,
+        compression="zstd",
+        use_dictionary=False,
+        write_statistics=False,
+        write_page_checksum=True,
     ) as writer:
         writer.write_table(table, ROW_GROUP)
         writer.add_key_value_metadata({"graph": graph})
