@@ -29,6 +29,7 @@ FUNCTION_WORDS = frozenset(
 
 # Splitting takes quadratic time over a run without spaces, so long runs are cut.
 _CHUNK = re.compile(r"\S{1,256}\s*")
+_LONGEST_CACHED = 300
 # A word between common marks. Most chunks with a mark are such, and need no search for rules.
 _PLAIN = re.compile(r'([("]?)([A-Za-z]+[a-z])([.,;:?!)"]?)')
 _CAPITALS = re.compile(r"[A-Z][A-Z]++(?:[ -][A-Z]++)++")
@@ -54,9 +55,11 @@ class Tokens(NamedTuple):
 def tokenise(text: str) -> Tokens:
     """The words and marks of a text, with their character offsets. White space is no token."""
     stripped = text.lstrip()
-    if not (chunks := list(map(_measured, _CHUNK.findall(stripped)))):
+    if not (chunks := _CHUNK.findall(stripped)):
         return Tokens([], [])
-    split_up, steps = zip(*chunks, strict=True)
+    # Long stretches of white space would bloat the cache.
+    measure = _measured if max(map(len, chunks)) <= _LONGEST_CACHED else _measured.__wrapped__
+    split_up, steps = zip(*map(measure, chunks), strict=True)
     words = list(chain.from_iterable(split_up))
     starts = list(accumulate(chain.from_iterable(steps), initial=len(text) - len(stripped)))
     starts.pop()

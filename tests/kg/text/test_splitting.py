@@ -16,6 +16,7 @@ from spacy.vocab import Vocab
 from nsqa.kg.text import splitting
 from nsqa.kg.text.affixes import rules
 from nsqa.kg.text.normalise import JOINERS
+from nsqa.kg.text.tokens import tokenise
 
 ALWAYS = rf"[{re.escape(JOINERS)}–—/()\[\];]"
 # Contractions stay; "id", "wed" and "cannot" are words, and "8)" is no smiley here.
@@ -74,3 +75,12 @@ def test_every_exception_is_split_as_spacy_does():
 def test_any_text_is_split_as_spacy_does(pieces):
     for chunk in "".join(pieces).split():
         assert splitting.split(chunk) == by_spacy(chunk)
+
+
+@given(st.lists(st.sampled_from([*PIECES, " ", "\n", "\u2003", "\x1c", " " * 400, "x" * 300])))
+def test_tokens_stand_at_their_offsets_and_cover_all_but_white_space(pieces):
+    text = "".join(pieces)
+    words, starts = tokenise(text)
+    assert "".join(word.text for word in words) == "".join(text.split())
+    assert starts == sorted(set(starts))
+    assert all(text.startswith(word.text, at) for word, at in zip(words, starts, strict=True))
