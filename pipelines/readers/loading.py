@@ -30,15 +30,16 @@ def new_reader(
     vectors: Vectors | None = None,
     shape: Path | None = None,
     device: torch.device | None = None,
+    only_answers: bool = False,
 ) -> Reader:
-    """A reader to train. With `shape`, from `save_shape`, it is built without any download."""
+    """A reader to load or train. With `shape`, from `save_shape`, it is built without any download."""
     layer, links = RuleLayer(rules, RELATIONS, settings.rho), _link_filter(settings)
     if settings.encoder:
         from nsqa.model.readers.transformer.reader import TransformerReader
 
         if settings.adapter:  # the frozen weights are not the run's, so they are always loaded
             return TransformerReader(
-                name, settings.encoder, layer, links, True, settings.adapter, device
+                name, settings.encoder, layer, links, True, settings.adapter, device, only_answers
             )
         return TransformerReader(name, shape or settings.encoder, layer, links, not shape)
     compact, size = settings.preset == "fast", vectors.size if vectors else 0
@@ -46,13 +47,13 @@ def new_reader(
     return BiDAFReader(name, network, WordBatcher(links, vectors))
 
 
-def untrained_reader(run: Run, device: torch.device | None = None) -> Reader:
+def untrained_reader(run: Run, device: torch.device | None = None, only_answers: bool = False) -> Reader:
     """A run's reader, before its weights are loaded."""
     about = run.about
     run.check()
     vectors = about["vectors"] and Vectors.stored(run.workspace, about["vectors"])
     reader = new_reader(
-        run.name, run.network_settings, about["rules"], vectors, run.encoder, device
+        run.name, run.network_settings, about["rules"], vectors, run.encoder, device, only_answers
     )
     check_frozen(reader, about.get("frozen"))
     reader.decoding = decoding_of(run)
@@ -77,7 +78,8 @@ def decoding_of(run: Run) -> Decoding:
 
 def trained_reader(run: Run, device: torch.device | None = None) -> Reader:
     """A run's reader with its best weights."""
-    return with_weights(untrained_reader(run, device), run.weights, device or best_device())
+    reader = untrained_reader(run, device, only_answers=True)
+    return with_weights(reader, run.weights, device or best_device())
 
 
 def with_weights(reader: Reader, weights: Path, device: torch.device) -> Reader:
@@ -96,7 +98,7 @@ def pretrained_reader(model: str, device: torch.device | None = None) -> Reader:
     from nsqa.model.readers.transformer.reader import TransformerReader
 
     no_rules = RuleLayer("none", RELATIONS)
-    reader = TransformerReader(model, model, no_rules, _link_filter(NetworkSettings()))
+    reader = TransformerReader(model, model, no_rules, _link_filter(NetworkSettings()), only_answers=True)
     if not reader.encoder.can_answer:
         raise NsqaError(
             f"{model} was not trained to answer questions. Take an extractive model, or run "

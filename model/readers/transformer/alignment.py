@@ -9,7 +9,7 @@ from nsqa.errors import NsqaError
 from nsqa.model.readers.example import Example, Links
 
 WINDOW = 384  # pieces
-_INPUTS = {"input_ids": "ids", "token_type_ids": "type_ids", "attention_mask": "attention_mask"}
+INPUTS = {"input_ids": "ids", "token_type_ids": "type_ids", "attention_mask": "attention_mask"}
 
 
 class PieceTokens(NamedTuple):
@@ -51,7 +51,7 @@ def align(examples: Sequence[Example], tokenizer: Any, size: int = WINDOW) -> li
     backend.no_padding()
     backend.enable_truncation(size, stride=size // 4, strategy="only_second")
     encoded = backend.encode_batch([(example.question, example.context) for example in examples])
-    names = [name for name in tokenizer.model_input_names if name in _INPUTS]
+    names = [name for name in tokenizer.model_input_names if name in INPUTS]
     return [
         [_window(example, part, names) for part in (first, *first.overflowing)]
         for example, first in zip(examples, encoded, strict=True)
@@ -61,7 +61,7 @@ def align(examples: Sequence[Example], tokenizer: Any, size: int = WINDOW) -> li
 def _window(example: Example, encoding: Any, names: list[str]) -> Window:
     offsets = encoding.offsets
     tokens = piece_tokens(example, encoding.sequence_ids, np.array([end for _, end in offsets]))
-    inputs = {name: getattr(encoding, _INPUTS[name]) for name in names}
+    inputs = {name: getattr(encoding, INPUTS[name]) for name in names}
     return Window(inputs, offsets, tokens, _spread(example.links, tokens))
 
 

@@ -25,7 +25,7 @@ class PieceBatch(NamedTuple):
 
 
 class SteeredEncoder(nn.Module):
-    """With any rule, `encoder` must have been loaded with `attn_implementation=STEERED`."""
+    """With any rule, `encoder` must be a `Bert`, or have the `steered_implementation`."""
 
     def __init__(self, encoder: Any, rules: RuleLayer, has_heads: bool = False) -> None:
         super().__init__()

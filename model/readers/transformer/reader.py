@@ -1,6 +1,7 @@
 """A Hugging Face encoder as a reader."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import torch
 from torch import nn
@@ -12,16 +13,26 @@ from nsqa.model.readers.batch import LinkFilter
 from nsqa.model.readers.example import Example
 from nsqa.model.readers.reader import Batcher, Decoding
 from nsqa.model.readers.transformer.adapter import adapt, fingerprint_of, merge
+from nsqa.model.readers.transformer.batcher import PieceBatcher
+from nsqa.model.readers.transformer.network import SteeredEncoder
+from nsqa.model.readers.transformer.steering import steered_implementation
 
-try:
-    from nsqa.model.readers.transformer.batcher import PieceBatcher
-    from nsqa.model.readers.transformer.hub import load_encoder
-    from nsqa.model.readers.transformer.network import SteeredEncoder
-    from nsqa.model.readers.transformer.steering import STEERED
-except ImportError:
-    raise NsqaError(
-        "This reader needs transformers: install nsqa with its extra, `nsqa[transformers]`."
-    ) from None
+if TYPE_CHECKING:
+    from nsqa.model.readers.transformer.encoders import Encoder
+
+
+def _load(model: str | Path, is_steered: bool, with_weights: bool, only_answers: bool) -> "Encoder":
+    try:
+        from nsqa.model.readers.transformer.encoders import plain_encoder
+
+        if only_answers and with_weights and (plain := plain_encoder(model)):
+            return plain
+        from nsqa.model.readers.transformer.hub import load_encoder
+    except ImportError:
+        raise NsqaError(
+            "This reader needs transformers: install nsqa with its extra, `nsqa[transformers]`."
+        ) from None
+    return load_encoder(model, steered_implementation() if is_steered else None, with_weights)
 
 
 class TransformerReader:
@@ -36,9 +47,10 @@ class TransformerReader:
         with_weights: bool = True,
         adapter_rank: int = 0,
         device: torch.device | None = None,
+        only_answers: bool = False,
     ) -> None:
         self.name, self.rules, self.decoding, self.is_paddable = name, rules, Decoding(), False
-        self.encoder = load_encoder(model, STEERED if rules.rules else None, with_weights)
+        self.encoder = _load(model, bool(rules.rules), with_weights, only_answers)
         if rules.rules and not self.encoder.model._supports_attention_backend:
             raise NsqaError(f"Rules cannot reach the attention of {model}. Add --rule none.")
         positions = getattr(self.encoder.model.config, "max_position_embeddings", -1)
@@ -46,7 +58,7 @@ class TransformerReader:
         if adapter_rank:
             self._adapt(adapter_rank, device or best_device())
         self.network: nn.Module = SteeredEncoder(self.encoder.model, rules, bool(adapter_rank))
-        self.batcher: Batcher = PieceBatcher(links, self.encoder.tokenizer, positions)
+        self.batcher: Batcher = PieceBatcher(links, self.encoder.pieces, positions)
 
     def _adapt(self, rank: int, device: torch.device) -> None:
         model = self.encoder.model
@@ -72,4 +84,6 @@ class TransformerReader:
     def save_shape(self, folder: Path) -> None:
         """Write its configuration and tokeniser, so that a run needs no download."""
         self.encoder.model.config.save_pretrained(folder)
+        self.encoder.pieces.backend.no_truncation()  # the last batch's, which would be saved too
+        self.encoder.pieces.backend.no_padding()
         self.encoder.tokenizer.save_pretrained(folder)

@@ -5,17 +5,13 @@ from typing import Any
 
 from torch import Tensor, nn
 from torch.nn import functional as F
-from transformers import AttentionInterface, AttentionMaskInterface
-from transformers.masking_utils import eager_mask
 
 from nsqa.errors import NsqaError
 from nsqa.model.logic.layer import RuleLayer
 from nsqa.model.readers.batch import MASKED
 
-STEERED = "nsqa_steered"
 
-
-def _steered_attention(
+def steered_attention(
     module: nn.Module,
     query: Tensor,
     key: Tensor,
@@ -26,6 +22,7 @@ def _steered_attention(
     dropout: float = 0.0,
     **_: Any,
 ) -> tuple[Tensor, Tensor]:
+    """The mixed values [B, P, heads, size] and the weights, in the form that transformers calls."""
     scores = (query * scaling) @ key.mT  # [B, heads, P, P]
     if attention_mask is not None:
         scores = scores + attention_mask
@@ -33,8 +30,14 @@ def _steered_attention(
     return (weights.to(value.dtype) @ value).transpose(1, 2).contiguous(), weights
 
 
-AttentionInterface.register(STEERED, _steered_attention)
-AttentionMaskInterface.register(STEERED, eager_mask)
+def steered_implementation() -> str:
+    """The name by which transformers knows that attention."""
+    from transformers import AttentionInterface, AttentionMaskInterface
+    from transformers.masking_utils import eager_mask
+
+    AttentionInterface.register(name := "nsqa_steered", steered_attention)
+    AttentionMaskInterface.register(name, eager_mask)
+    return name
 
 
 def steering(
@@ -60,7 +63,7 @@ def attach_rules(model: Any, rules: RuleLayer) -> None:
     """Steer a model in place. It then also takes `links`, `in_context` and `in_question`."""
     if not getattr(model, "_supports_attention_backend", False):
         raise NsqaError(f"Rules cannot reach the attention of a {type(model).__name__}.")
-    model.set_attn_implementation(STEERED)
+    model.set_attn_implementation(steered_implementation())
 
     def hand_over(module: nn.Module, arguments: Any, named: dict[str, Any]) -> Any:
         if "links" not in named:

@@ -145,7 +145,7 @@ def test_a_model_without_safetensors_is_refused_and_not_converted(
 ):
     files = shutil.copytree(tiny_bert, tmp_path / "snapshot")
     (files / "model.safetensors").rename(files / "pytorch_model.bin")
-    monkeypatch.setattr(hub, "snapshot_download", lambda *_, **__: files)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *_, **__: files)
     assert "no safetensors" in nsqa.fails("ask", QUESTION, folder, "--reader", "some/reader")
 
 
@@ -170,7 +170,8 @@ def test_a_survey_goes_on_past_a_question_that_is_too_long(trained, folder, tmp_
 
 
 def test_without_transformers(trained, nsqa, folder):
-    code = "import sys; sys.modules['transformers'] = None; from nsqa.cli import main; main()"
+    code = "import sys; sys.modules.update(transformers=None, tokenizers=None); import nsqa.cli"
+    code += "; nsqa.cli.main()"
     newcomer, owner = (
         subprocess.run(
             [sys.executable, "-c", code, "--home", home, "ask", QUESTION, folder],
