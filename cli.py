@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -53,7 +53,12 @@ reader_option = once(
 
 
 def reporting(report: Callable[[Any], Iterable[str]]) -> Callable[[Command], Command]:
-    """Hand a command its workspace, and print what it returns, or what went wrong."""
+    """Hand a command its workspace, and print what it returns or yields, or what went wrong."""
+
+    def show(result: Any, as_json: bool) -> None:
+        if is_first_process():
+            for line in [json.dumps(result)] if as_json else report(result):
+                click.echo(printable(line))
 
     def decorate(command: Command) -> Command:
         @home_option
@@ -65,6 +70,10 @@ def reporting(report: Callable[[Any], Iterable[str]]) -> Callable[[Command], Com
                 for text in arguments.values():
                     str.encode(text if isinstance(text, str) else "")
                 result = command(Workspace(home), **arguments)
+                for one in result if isinstance(result, Iterator) else [result]:
+                    show(one, as_json)
+            except BrokenPipeError:  # click ends quietly
+                raise
             except UnicodeEncodeError:
                 raise click.ClickException(
                     "An argument is not UTF-8 text. Type it again."
@@ -75,9 +84,6 @@ def reporting(report: Callable[[Any], Iterable[str]]) -> Callable[[Command], Com
                 ) from None
             except (NsqaError, OSError) as error:
                 raise click.ClickException(printable(str(error))) from None
-            if is_first_process():
-                for line in [json.dumps(result)] if as_json else report(result):
-                    click.echo(printable(line))
 
         return run
 
@@ -423,7 +429,7 @@ def read(workspace: Workspace, paper: Path) -> Any:
 
 
 @cli.command()
-@argument("words", nargs=-1, metavar="QUESTION PATH...")
+@argument("words", nargs=-1, metavar="[QUESTION] PATH...")
 @option("--top", type=IntRange(1, 100), help="Answers to give [1].")
 @run_option
 @reader_option
@@ -432,14 +438,21 @@ def read(workspace: Workspace, paper: Path) -> Any:
 @option("--heatmap", type=OUTPUT, help="Save the attention with and without rules as a picture.")
 @once("--questions", type=FILE, help="In place of QUESTION: ask each of these of each paper.")
 @option("--output", type=OUTPUT, help="Write that table as .csv or .jsonl.")
+@option(
+    "--wide", is_flag=True, help="Give it a row for each paper, and a column for each question."
+)
+@option("--workers", type=IntRange(1), help="Processes that read new papers [one for each core].")
 @option("--passages", type=IntRange(1), help="Passages to read [10].")
 @option("--min-score", type=click.FloatRange(0, 1), help="Threshold; 0 always answers.")
 @reporting(answer_reports.answers)
 def ask(workspace: Workspace, **options: Any) -> Any:
-    """Answer from papers, folders or - (input): nsqa ask "Which data was used?" papers/"""
+    """Answer from papers, folders or - (input): nsqa ask "Which data was used?" papers/
+
+    Without a question, it takes one after another from standard input.
+    """
     from nsqa.pipelines.asking.command import ask
 
-    return ask(workspace, **options)
+    return ask(workspace, as_json=click.get_current_context().params["as_json"], **options)
 
 
 @cli.command()

@@ -4,9 +4,15 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from concurrent.futures import ProcessPoolExecutor
 
 # Matching and loading make millions of small tuples and no cycles, so collect seldom.
 GC_THRESHOLD = 100_000
@@ -53,3 +59,33 @@ def run_as_process(command: Callable[[], object]) -> None:
     except SystemExit as end:
         status = end.code if isinstance(end.code, int) else bool(end.code)
         raise
+
+
+@contextmanager
+def worker_pool(
+    workers: int, prepare: Callable[..., None] | None = None, *arguments: object
+) -> Iterator["ProcessPoolExecutor"]:
+    """Processes that leave Ctrl-C to this one, and end with it."""
+    from concurrent.futures import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(workers, None, _start_worker, (prepare, arguments))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(prepare: Callable[..., None] | None, arguments: tuple[object, ...]) -> None:
+    from multiprocessing import parent_process
+
+    def exit_with_parent() -> None:
+        """An orphan would wait for ever."""
+        if parent := parent_process():
+            parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(GC_THRESHOLD)
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    if prepare:
+        prepare(*arguments)

@@ -131,19 +131,22 @@ class Answerer:
             picks += [Pick(paper, number, ranking) for number in best]
         return picks
 
-    def _shares(self, question: str, count: int) -> Counter[PaperIndex]:
+    def _shares(self, question: str, count: int) -> dict[PaperIndex, int]:
         if len(self.papers) == 1:
-            return Counter({self.papers[0]: count})
-        search, owners = self._library
+            return {self.papers[0]: count}
+        return {self.papers[at]: n for at, n in self._best_owners(question, count).items()}
+
+    def _best_owners(self, question: str, count: int) -> Counter[int]:
+        search, owners = self._passages
         matcher = self.matcher.for_paper("", "")
-        scores = search.hits(matcher.analyse(question), matcher).scores.sum(0)
-        return Counter(owners[at] for at in np.argsort(-scores, kind="stable")[:count].tolist())
+        scores = search.hits(matcher.analyse(question), matcher).scores.sum(0)[owners >= 0]
+        return Counter(owners[owners >= 0][np.argsort(-scores, kind="stable")[:count]].tolist())
 
     @cached_property
-    def _library(self) -> tuple[Search, list[PaperIndex]]:
-        """A search over all papers' passages, and the paper of each."""
+    def _passages(self) -> tuple[Search, np.ndarray]:
+        """A search over all passages, and the number of each one's paper; -1 leaves it out."""
         search = Search([words for paper in self.papers for words in paper.words])
-        return search, [paper for paper in self.papers for _ in paper.words]
+        return search, np.arange(len(self.papers)).repeat([len(p.words) for p in self.papers])
 
     def _answer(self, found: Candidate, explained: bool) -> Answer:
         document, reply, (start, end) = found.paper.document, found.reply, found.extent

@@ -8,10 +8,10 @@ import numpy as np
 
 from nsqa.kg.matcher import Matcher
 from nsqa.kg.text.terms import Text
-from nsqa.kg.text.tokens import tokenise
 from nsqa.pipelines.asking.ranker import Ranker, passage_cues
 from nsqa.pipelines.asking.search import Search
 from nsqa.pipelines.documents.library import Paper
+from nsqa.pipelines.documents.passages import searched_words
 from nsqa.pipelines.graphs.learn import prose
 
 # Such a section is about other papers, in this paper's words. Not fitted: no dev data has sections.
@@ -29,21 +29,17 @@ class Ranking(NamedTuple):
     known: float  # the share of the question's words that the paper has at all
 
 
-def searched_words(paper: Paper) -> list[list[str]]:
-    """Each passage's lemmas, with those of its headings: "Funding" says what its section is."""
-    headings = {
-        section: [w.lemma for w in tokenise(section).words if w.is_content and w.text.isalpha()]
-        for section in {passage.section for passage in paper.passages}
-    }
-    return [passage.lemmas.split() + headings[passage.section] for passage in paper.passages]
-
-
 class PaperIndex:
     """A paper with its own matcher and search, each made when it is first needed."""
 
     def __init__(self, paper: Paper, matcher: Matcher) -> None:
         self.document, self.passages = paper
-        self.words, self._shared_matcher = searched_words(paper), matcher
+        self._shared_matcher = matcher
+
+    @cached_property
+    def words(self) -> list[list[str]]:
+        """What each passage is found by."""
+        return searched_words(self.passages)
 
     @cached_property
     def matcher(self) -> Matcher:

@@ -6,6 +6,8 @@ from nsqa.kg.links import Pair
 from nsqa.model.readers.example import Kind
 from nsqa.pipelines.features.links import NamedLink
 
+NOTHING_FITS = "nothing fits"  # the note of a survey's row that was asked and has no answer
+
 
 class FiredRule(TypedDict):
     """A rule and, where the reader has one attention, how many pairs of tokens it steered."""
@@ -85,6 +87,7 @@ class SurveyRow(TypedDict):
     section: str | None
     kind: Kind | None
     nearest_page: int | None  # where nothing fits
+    links: NotRequired[str]  # the explanation in brief, for a table
     explanation: NotRequired[Explanation | None]
 
 

@@ -1,14 +1,17 @@
 """BM25 over passages, with the question widened through the graph."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import bm25s
 import numpy as np
 
 from nsqa.kg.links import StandIn
 from nsqa.kg.matcher import Matcher
 from nsqa.kg.text.terms import Text
+from nsqa.pipelines.documents.postings import Postings
+
+K1, B = 0.9, 0.4  # how fast repeats stop counting, and how much a passage's length counts
 
 # What a stand-in is worth beside the question's own word.
 WORTH = {
@@ -34,27 +37,39 @@ class Hits(NamedTuple):
 class Search:
     """An index of passages, each given as its content lemmas."""
 
-    def __init__(self, passages: Sequence[list[str]]) -> None:
-        self.size = len(passages)
-        self._index = bm25s.BM25(k1=0.9, b=0.4)
-        self._index.index([lemmas or [""] for lemmas in passages], show_progress=False)
+    def __init__(self, passages: Sequence[list[str]] | Postings) -> None:
+        self._postings = passages if isinstance(passages, Postings) else Postings.of(passages)
+        lengths = self._postings.lengths.clip(1)
+        self.size, self._damping = len(lengths), K1 * (1 - B + B * lengths / lengths.mean())
 
     def hits(self, question: Text, matcher: Matcher) -> Hits:
         """Each question word counts once in a passage, by its best stand-in there."""
-        by_word = np.zeros((len(question.words), 2, self.size))
-        known = np.zeros(len(question.words))
-        for term, places in question.terms.items():
-            for words, relation, weight in [*matcher.stand_ins(term), *_ing_forms(term)]:
-                if all(word in self._index.vocab_dict for word in words):
-                    each = np.array([self._index.get_scores([word]) for word in words])
-                    found = weight * WORTH[relation] * each.mean(0) * each.all(0)
-                    is_own = relation in ("same", "abbreviation")
-                    by_word[places] = np.maximum(by_word[places], [found * is_own, found])
-                    known[places] = np.maximum(
-                        known[places], weight * WORTH[relation] * found.any()
-                    )
-        asked = list(asked_words(question))
-        return Hits(by_word[asked].sum(0), known[asked].mean().item() if asked else 0.5)
+        scores, known = np.zeros((2, self.size)), []
+        for at in asked_words(question):
+            best, surest = np.zeros_like(scores), 0.0
+            for term in (term for term, places in question.terms.items() if at in places):
+                for words, relation, weight in [*matcher.stand_ins(term), *_ing_forms(term)]:
+                    passages, found = self._scores(words)
+                    if len(passages):
+                        worth = weight * WORTH[relation]
+                        for row in best[0 if relation in ("same", "abbreviation") else 1 :]:
+                            row[passages] = np.maximum(row[passages], worth * found)
+                        surest = max(surest, worth)
+            scores += best
+            known.append(surest)
+        return Hits(scores, sum(known) / len(known) if known else 0.5)
+
+    def _scores(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The passages that have all these words, and the mean of the words' scores in each."""
+        found = [self._postings.find(word) for word in words]
+        shared = min((passages for passages, _ in found), key=len)
+        total = np.zeros(len(shared))
+        for passages, counts in found if len(shared) else ():
+            at = passages.searchsorted(shared).clip(max=len(passages) - 1)
+            rarity = math.log(1 + (self.size - len(passages) + 0.5) / (len(passages) + 0.5))
+            total += rarity * counts[at] / (counts[at] + self._damping[shared])
+            shared, total = shared[is_there := passages[at] == shared], total[is_there]
+        return shared, total / len(words)
 
 
 def _ing_forms(term: str) -> list[StandIn]:

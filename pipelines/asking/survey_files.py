@@ -1,10 +1,10 @@
 """A survey's files: the questions that go in, and the table that comes out."""
 
 import csv
-import io
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -12,7 +12,8 @@ from typing import TextIO
 
 from nsqa.errors import NsqaError
 from nsqa.files import read_text
-from nsqa.pipelines.asking.records import SurveyRow
+from nsqa.pipelines.asking.records import NOTHING_FITS, SurveyRow
+from nsqa.pipelines.terminal import printable
 from nsqa.pipelines.workspace.storage import replacing
 from nsqa.tables import FORMULA, SEPARATORS, Table, column_key, read_table
 
@@ -85,38 +86,55 @@ def _lines(text: str, path: Path) -> list[str]:
     return lines
 
 
-def write_csv(rows: Iterable[SurveyRow], stream: TextIO, wide: bool = False) -> None:
-    """Write each row as it comes, with no cell that a spreadsheet would run."""
+def write_csv(
+    rows: Iterable[SurveyRow], stream: TextIO, wide: bool = False, has_header: bool = True
+) -> None:
+    """Write each row as it comes, with no cell that a spreadsheet or a terminal would run."""
     writer = csv.writer(stream, lineterminator="\n")
     for number, row in enumerate(wide_rows(rows) if wide else rows):
         cells = {name: value for name, value in row.items() if name != "explanation"}
-        writer.writerows(map(_cell, line) for line in (cells, cells.values())[bool(number) :])
+        if has_header and not number:
+            writer.writerow(map(_cell, cells))
+        writer.writerow(map(_cell, cells.values()))
         stream.flush()
 
 
 def _cell(value: object) -> object:
-    return re.sub(FORMULA, r"'\1", " ".join(value.split())) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    return re.sub(FORMULA, r"'\1", " ".join(printable(value).split()))
 
 
 def wide_rows(rows: Iterable[SurveyRow]) -> Iterator[dict[str, str]]:
-    """A row for each file, with a column for each question."""
+    """A row for each file, with a column for each question. An empty cell means no answer."""
     for source, own in groupby(rows, itemgetter("source")):
         yield {"source": source} | {
-            question: " | ".join(row["answer"] or "" for row in found)
+            question + "?" * (question == "source"): " | ".join(map(_in_brief, found))
             for question, found in groupby(own, itemgetter("question"))
         }
 
 
-def as_csv(rows: list[SurveyRow]) -> str:
-    """The whole table."""
-    write_csv(rows, text := io.StringIO())
-    return text.getvalue()
+def _in_brief(row: SurveyRow) -> str:
+    return row["answer"] or ("" if row["note"] in (None, NOTHING_FITS) else f"({row['note']})")
 
 
-def write_table(rows: list[SurveyRow], path: Path) -> None:
-    """Write the table as JSON lines or CSV, by the file's ending."""
-    with replacing(path) as partial:
-        if path.suffix.lower() == ".jsonl":
-            partial.write_text("".join(json.dumps(row) + "\n" for row in rows))
-        else:  # with the mark by which spreadsheets know UTF-8
-            partial.write_text(as_csv(rows), encoding="utf-8-sig")
+@contextmanager
+def table_file(path: Path, wide: bool) -> Iterator[Callable[[list[SurveyRow], bool], None]]:
+    """Takes rows, and whether they are the first. They grow beside the file until it is whole."""
+    growing, is_json = path.with_name(f"{path.name}.partial"), path.suffix.lower() == ".jsonl"
+
+    def write(rows: list[SurveyRow], are_first: bool) -> None:
+        if is_json:
+            file.writelines(json.dumps(row) + "\n" for row in (wide_rows(rows) if wide else rows))
+            file.flush()
+        else:
+            write_csv(rows, file, wide, are_first)
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # CSV has the mark by which spreadsheets know UTF-8.
+    with growing.open("w+", encoding="utf-8" if is_json else "utf-8-sig") as file:
+        yield write
+        file.buffer.seek(0)
+        with replacing(path) as whole:
+            whole.write_bytes(file.buffer.read())
+    growing.unlink(missing_ok=True)

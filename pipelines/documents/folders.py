@@ -1,15 +1,14 @@
 """Finding the papers in files and folders."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from nsqa.pipelines.documents.formats import SUFFIXES
-from nsqa.pipelines.terminal import notice
 
 _UNSEEN = (".", "~$", "__MACOSX")  # hidden files, Word's locks and what macOS adds to archives
 
 
-def paper_files(paths: Iterable[Path]) -> list[Path]:
+def paper_files(paths: Iterable[Path], tell: Callable[[str], None]) -> list[Path]:
     """The files named, and the papers in the folders named. Each folder is entered once."""
     files: list[Path] = []
     entered: set[Path] = set()
@@ -17,11 +16,11 @@ def paper_files(paths: Iterable[Path]) -> list[Path]:
         if str(path) == "-" or not path.is_dir():
             files.append(path)
             continue
-        found = sorted(_walk(path, entered))
+        found = sorted(_walk(path, entered), key=lambda file: file.parts)
         # What cannot be opened stays in, so that it is named with the cause.
-        others = {f for f in found if f.is_file() and f.suffix.lower() not in SUFFIXES}
+        others = {f for f in found if f.suffix.lower() not in SUFFIXES and f.is_file()}
         if endings := sorted({file.suffix.lower() for file in others} - {""}):
-            notice(
+            tell(
                 f"Not reading the {', '.join(endings)} files in {path}. "
                 "Save papers as PDF, DOCX, HTML or text."
             )

@@ -1,123 +1,135 @@
-"""Reading one paper, or all in some files and folders."""
+"""The papers in some files and folders. Only new and changed files are opened."""
 
-import hashlib
-import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures.process import BrokenProcessPool
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from nsqa.errors import NsqaError
-from nsqa.pipelines.documents.cache import cache_entry, load, prune, store
-from nsqa.pipelines.documents.copies import Originals
-from nsqa.pipelines.documents.document import Document
+from nsqa.pipelines.documents.cache import prune
+from nsqa.pipelines.documents.files import (
+    STREAM,
+    Paper,
+    Read,
+    read_file,
+    read_paper,
+    source_of,
+    stamp_of,
+    stored_paper,
+)
 from nsqa.pipelines.documents.folders import paper_files
-from nsqa.pipelines.documents.formats import format_of, parse_paper
-from nsqa.pipelines.documents.passages import Passage, cut_passages
+from nsqa.pipelines.documents.formats import parse_paper
+from nsqa.pipelines.documents.index import Index, index_file
 from nsqa.pipelines.documents.plain import text_paper
+from nsqa.pipelines.startup import worker_pool
 from nsqa.pipelines.terminal import notice, progress
 
 __all__ = ["Library", "Paper", "parse_paper", "read_library", "read_paper", "text_paper"]
 
-LARGEST_FILE = 500_000_000  # bytes
+FILES_A_WORKER = 4  # fewer are read before it has started
 
 
-class Paper(NamedTuple):
-    """A document with its passages."""
+class Library:
+    """What came of each file: a paper, a copy of one, or a cause. Files go by number."""
 
-    document: Document
-    passages: list[Passage]
+    def __init__(
+        self, paths: list[Path], cache: Path, workers: int, earlier: Library | None = None
+    ) -> None:
+        self.paths, self.cache, self._workers = paths, cache, workers
+        self._told: set[str] = earlier._told if earlier else set()
+        self._streams: dict[Path, Paper] = earlier._streams if earlier else {}
+        self.files = paper_files(paths, self._tell)
+        self.sources = list(map(source_of, self.files))
+        self.index: Index = self._indexed(earlier and earlier.index)
+        self.skipped: dict[str, str] = {}  # a file, and why it is unreadable
+        self.copies: dict[str, str] = {}  # a file, and the source of the paper that it repeats
+        firsts: dict[str, int] = {}
+        for number, entry in enumerate(self.index.entries):
+            source = self.sources[number]
+            if entry.cause:
+                self.skipped[source] = entry.cause
+                self._tell(f"Skipped {source}: {entry.cause}")
+            elif (first := firsts.setdefault(entry.words, number)) != number:
+                self.copies[source] = self.sources[first]
+            if entry.warning:
+                self._tell(f"Read only part of {source}: {entry.warning}")
+        self.originals = list(firsts.values())
+        if not firsts:
+            raise NsqaError(
+                "There is no paper to read. Name PDF, DOCX, HTML, XML or text files, or a folder."
+            )
 
+    @property
+    def papers(self) -> list[Paper]:
+        """All the papers at once, without their copies."""
+        return list(map(self.paper, self.originals))
 
-class Library(NamedTuple):
-    """What came of each file: a paper, a copy of one, or a cause."""
-
-    papers: list[Paper]
-    skipped: dict[str, str]  # a file, and why it is unreadable
-    copies: dict[str, str]  # a file, and the source of the paper that it repeats
-    digests: dict[str, str]  # a readable file, and its SHA-256
-    paths: list[Path]
-    cache: Path
+    def paper(self, number: int) -> Paper:
+        """A readable file's paper, as it was when it was indexed."""
+        file = self.files[number]
+        return self._streams.get(file) or stored_paper(file, self.index.entries[number], self.cache)
 
     def updated(self) -> Library:
         """The library with today's files; itself, if nothing has changed."""
-        today = read_library(self.paths, self.cache)
-        return self if today == self else today
+        today = Library(self.paths, self.cache, self._workers, self)
+        if (today.files, today.index.entries) != (self.files, self.index.entries):
+            return today
+        self.index = today.index  # only its stamps can differ
+        return self
+
+    def _tell(self, message: str) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            notice(message)
+
+    def _indexed(self, old: Index | None) -> Index:
+        stamps, path = list(map(stamp_of, self.files)), index_file(self.cache, self.paths)
+        old = old or Index.load(path)
+        known = {stamp: number for number, stamp in enumerate(old.stamps) if stamp}
+        files: dict[int, int | Read] = {
+            at: known.pop(stamp) for at, stamp in enumerate(stamps) if stamp in known
+        }
+        new = [at for at in range(len(stamps)) if at not in files]
+        is_stored = len(stamps) > 1 and not any(stamp.startswith(STREAM) for stamp in stamps)
+        reads = _read_all([self.files[at] for at in new], self.cache, self._workers)
+        for at, read in zip(new, reads, strict=True):
+            files[at] = read
+            stamps[at] *= read.is_lasting
+            if read.stream:
+                self._streams[self.files[at]] = read.stream
+        index = old.changed(stamps, [files[at] for at in range(len(stamps))])
+        if index[:2] != old[:2]:
+            if is_stored:
+                index.store(path)
+            prune(self.cache)
+        return index
 
 
-def read_paper(path: Path | str) -> Document:
-    """The document in a file, or on standard input for `-`."""
-    source = _source(Path(path))
-    try:
-        return _warned(parse_paper(_content(Path(path)), source))
-    except (NsqaError, OSError) as error:
-        raise NsqaError(f"Cannot read {source}: {_cause(error)}") from None
-
-
-def read_library(paths: Iterable[Path], cache: Path) -> Library:
+def read_library(paths: Iterable[Path], cache: Path, workers: int = 1) -> Library:
     """The papers in these files and folders, or `-`. Each has passages, and counts once."""
-    library, originals = Library([], {}, {}, {}, list(paths), cache), Originals()
-    files = paper_files(library.paths)
+    return Library(list(paths), cache, workers)
+
+
+def _read_all(files: list[Path], cache: Path, workers: int) -> Iterator[Read]:
+    """Each paper is in the cache as soon as it is read, so an interruption loses none."""
+    if not files:
+        return
+    read: Callable[[Path], Read] = partial(read_file, cache=cache)
+    workers = min(workers, len(files) // FILES_A_WORKER)
+    # Only this process can read its input and its pipes.
+    is_shared = workers > 1 and not any(stamp_of(file).startswith(STREAM) for file in files)
     with progress("Reading papers", len(files)) as advance:
-        for file in files:
-            source = _source(file)
-            try:
-                paper = _paper(content := _content(file), source, cache)
-            except (NsqaError, OSError) as error:
-                library.skipped[source] = _cause(error)
-                notice(f"Skipped {source}: {library.skipped[source]}")
-            else:
-                library.digests[source] = hashlib.sha256(content).hexdigest()
-                if original := originals.repeated_by(_warned(paper.document)):
-                    library.copies[source] = original
-                else:
-                    library.papers.append(paper)
+        for one in _in_workers(read, files, workers) if is_shared else map(read, files):
+            yield one
             advance(1)
-    prune(cache)
-    if not library.papers:
+
+
+def _in_workers(read: Callable[[Path], Read], files: list[Path], workers: int) -> Iterator[Read]:
+    try:
+        with worker_pool(workers) as pool:
+            yield from pool.map(read, files, buffersize=64 * workers)
+    except BrokenProcessPool:
         raise NsqaError(
-            "There is no paper to read. Name PDF, DOCX, HTML, XML or text files, or a folder."
-        )
-    return library
-
-
-def _warned(document: Document) -> Document:
-    if document.warning:
-        notice(f"Read only part of {document.source}: {document.warning}")
-    return document
-
-
-def _source(path: Path) -> str:
-    """A name need not be UTF-8, but what we print must be."""
-    return str(path).encode(errors="replace").decode()
-
-
-def _cause(error: NsqaError | OSError) -> str:
-    return getattr(error, "strerror", None) or str(error)
-
-
-def _content(path: Path) -> bytes:
-    too_large = NsqaError(f"it is over {LARGEST_FILE // 10**6} MB. Split it.")
-    if str(path) == "-":
-        content = sys.stdin.buffer.read(LARGEST_FILE + 1)
-    elif path.is_symlink() and not path.exists():
-        raise NsqaError(f"it is a broken link to {_source(path.readlink())}. Mend or delete it.")
-    elif path.stat().st_size > LARGEST_FILE:
-        raise too_large
-    else:
-        with path.open("rb") as file:
-            content = file.read(LARGEST_FILE + 1)  # a pipe has no size
-    if len(content) > LARGEST_FILE:
-        raise too_large
-    return content
-
-
-def _paper(content: bytes, source: str, cache: Path) -> Paper:
-    entry = cache_entry(cache, content, format_of(content, source))
-    if found := load(entry, source):
-        return Paper(*found)
-    document = parse_paper(content, source)
-    if not (passages := cut_passages(document)):
-        raise NsqaError("it holds nothing but references.")
-    if source != "-":
-        store(entry, document, passages)
-    return Paper(document, passages)
+            "A process that read papers was killed, perhaps for want of memory. Run the command "
+            "again, with --workers 1 if it recurs; it goes on from the papers that were read."
+        ) from None

@@ -1,7 +1,7 @@
 """A document cut into passages for the search and the reader."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from nsqa.kg.text.sentences import LONGEST_SENTENCE, sentences
@@ -41,6 +41,17 @@ def cut_passages(document: Document) -> list[Passage]:
             lemmas = " ".join(word.lemma for word in tokenise(words).words if word.is_content)
             passages.append(Passage(start, end, document.section(end - 1), lemmas))
     return passages
+
+
+def searched_words(passages: Sequence[Passage]) -> list[list[str]]:
+    """Each passage's lemmas, with those of its headings: "Funding" says what its section is."""
+    from nsqa.kg.text.tokens import tokenise
+
+    headings = {
+        section: [w.lemma for w in tokenise(section).words if w.is_content and w.text.isalpha()]
+        for section in {passage.section for passage in passages}
+    }
+    return [passage.lemmas.split() + headings[passage.section] for passage in passages]
 
 
 def sentence_around(document: Document, start: int, end: int) -> Span:

@@ -7,6 +7,8 @@ import numpy as np
 from nsqa.kg.relations import RELATIONS
 from nsqa.model.readers.example import Example
 
+LINKS_SHOWN = 8
+
 
 class NamedLink(TypedDict):
     """Reads "context word RELATION question word"."""
@@ -33,3 +35,10 @@ def named_links(example: Example, context_mask: np.ndarray | None = None) -> lis
         NamedLink(context=context, relation=relation, question=question, weight=weight)
         for context, relation, question, weight in sorted(dict.fromkeys(named), key=lambda n: -n[3])
     ]
+
+
+def links_in_words(found: list[NamedLink]) -> str:
+    """The first links, and how many more there are."""
+    named = [f"{link['context']} -{link['relation']}-> {link['question']}" for link in found]
+    more = f", and {len(named) - LINKS_SHOWN} weaker" if len(named) > LINKS_SHOWN else ""
+    return ", ".join(named[:LINKS_SHOWN]) + more or "none"

@@ -1,22 +1,17 @@
 """Running `ShardMaker.make` here, in local processes, or on a Ray cluster."""
 
-import gc
 import logging
-import multiprocessing
 import os
-import signal
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from itertools import cycle
-from multiprocessing.process import BaseProcess
 from typing import TYPE_CHECKING, Any
 
 from nsqa.errors import NsqaError
 from nsqa.pipelines.features.schema import Job, Shard, ShardInputs
-from nsqa.pipelines.startup import GC_THRESHOLD, without_pandas
+from nsqa.pipelines.startup import without_pandas, worker_pool
 
 if TYPE_CHECKING:
     from nsqa.pipelines.features.rows import ShardMaker
@@ -44,31 +39,19 @@ def make_locally(inputs: ShardInputs, jobs: Iterable[Job], workers: int) -> Iter
     if workers <= 1:
         yield from map(_new_maker(inputs).make, jobs)
         return
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(inputs,))
     try:
-        yield from _in_order(lambda job: pool.submit(_make, job), jobs, 2 * workers)
+        with worker_pool(workers, _start_worker, inputs) as pool:
+            yield from _in_order(lambda job: pool.submit(_make, job), jobs, 2 * workers)
     except BrokenProcessPool:
         raise NsqaError(
             "A worker was killed, perhaps for want of memory. Run the command again with fewer "
             "--workers; it goes on from the finished shards."
         ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _start_worker(inputs: ShardInputs) -> None:
     global _maker
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(GC_THRESHOLD)
-    parent = multiprocessing.parent_process()
-    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     _maker = _new_maker(inputs)
-
-
-def _exit_with(parent: BaseProcess) -> None:
-    """An orphan would wait for ever."""
-    parent.join()
-    os._exit(1)
 
 
 @without_pandas()

@@ -1,5 +1,6 @@
 """Adding the terms that papers define to a workspace's graph."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -21,7 +22,7 @@ _PROSE = ("paragraph", "list_item", "caption", "footnote")
 
 def learn_terms(workspace: Workspace, paths: Iterable[Path]) -> GraphStats:
     """Add these papers' edges to the source `papers`. One that is read again replaces itself."""
-    papers = read_library(paths, workspace.cache).papers
+    papers = read_library(paths, workspace.cache, os.process_cpu_count() or 1).papers
     files = [str(Path(paper.document.source).resolve()) for paper in papers]
     rows = []
     with progress("Learning terms", len(papers)) as advance:

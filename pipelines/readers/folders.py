@@ -76,7 +76,9 @@ def folder_reader(name: str, folder: Path, device: torch.device) -> Reader:
     vectors = Vectors(folder / VECTORS).checked() if about["has_vectors"] else None
     if (folder / ENCODER).exists():
         settings = replace(settings, encoder=str(folder / ENCODER))
-    reader = new_reader(name, settings, about["rules"], vectors, folder / ENCODER, device, only_answers=True)
+    reader = new_reader(
+        name, settings, about["rules"], vectors, folder / ENCODER, device, only_answers=True
+    )
     check_frozen(reader, about["frozen"])
     reader.decoding = Decoding(about["longest_answer"], about["abstains"], about["length_shift"])
     return with_weights(reader, folder / WEIGHTS, device)

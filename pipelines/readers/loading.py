@@ -47,7 +47,9 @@ def new_reader(
     return BiDAFReader(name, network, WordBatcher(links, vectors))
 
 
-def untrained_reader(run: Run, device: torch.device | None = None, only_answers: bool = False) -> Reader:
+def untrained_reader(
+    run: Run, device: torch.device | None = None, only_answers: bool = False
+) -> Reader:
     """A run's reader, before its weights are loaded."""
     about = run.about
     run.check()
@@ -98,7 +100,9 @@ def pretrained_reader(model: str, device: torch.device | None = None) -> Reader:
     from nsqa.model.readers.transformer.reader import TransformerReader
 
     no_rules = RuleLayer("none", RELATIONS)
-    reader = TransformerReader(model, model, no_rules, _link_filter(NetworkSettings()), only_answers=True)
+    reader = TransformerReader(
+        model, model, no_rules, _link_filter(NetworkSettings()), only_answers=True
+    )
     if not reader.encoder.can_answer:
         raise NsqaError(
             f"{model} was not trained to answer questions. Take an extractive model, or run "

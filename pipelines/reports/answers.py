@@ -13,13 +13,9 @@ REASONS_SHOWN = 4
 
 
 def answers(result: list[Any]) -> Lines:
-    """Each answer in its sentence, or a survey's table."""
+    """Each answer in its sentence."""
     if not result:
         yield "Nothing in the text fits the question. --min-score 0 shows the best guess."
-    elif "note" in result[0]:
-        from nsqa.pipelines.asking.survey_files import as_csv
-
-        yield as_csv(result).rstrip("\n")
     else:
         for number, answer in enumerate(result, 1):
             yield from _answer(number, answer)

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from nsqa.pipelines.reproduction.retrain import Retrained
     from nsqa.pipelines.training.seeds import SeededRuns
 
-LINKS_SHOWN = 8
-
 
 def run(result: RunSummary) -> Lines:
     """The run's best epoch, and its folder."""
@@ -89,9 +87,9 @@ def score(result: "Scores") -> Lines:
 
 def links(found: "list[NamedLink]") -> str:
     """The strongest links, on one line."""
-    named = [f"{link['context']} -{link['relation']}-> {link['question']}" for link in found]
-    more = f", and {len(named) - LINKS_SHOWN} weaker" if len(named) > LINKS_SHOWN else ""
-    return ", ".join(named[:LINKS_SHOWN]) + more or "none"
+    from nsqa.pipelines.features.links import links_in_words
+
+    return links_in_words(found)
 
 
 def evaluation(result: "Evaluation") -> Lines:

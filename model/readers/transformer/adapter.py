@@ -48,6 +48,6 @@ def merge(encoder: nn.Module) -> None:
     """Add each adapter into its layer, so that answering costs nothing more."""
     for name, module in list(encoder.named_modules()):
         if isinstance(module, Adapted):
-            weight = module.base.weight
-            weight.copy_(weight + SCALE * module.up @ module.down)
+            weight = module.base.weight  # in 32 bits, it changes in place and nothing is copied
+            weight.copy_(weight.float().addmm_(module.up, module.down, alpha=SCALE))
             encoder.set_submodule(name, module.base)

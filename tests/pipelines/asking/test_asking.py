@@ -198,7 +198,7 @@ def test_without_a_workspace_nothing_is_written_where_it_runs(folder, tiny_bert,
     with chdir(here.parent):
         Papers(folder, reader=str(tiny_bert))
     assert not list(here.iterdir())
-    assert len(list((tmp_path / "user-cache/papers").iterdir())) == 2
+    assert len(list(tmp_path.glob("user-cache/papers/*.json.gz"))) == 2
 
 
 def test_file_names_cannot_drive_the_terminal(trained, folder):

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nsqa.errors import NsqaError
-from nsqa.pipelines.documents import cache, library, outline
+from nsqa.pipelines.documents import cache, files, library, outline
 from nsqa.pipelines.documents.library import read_library, read_paper, text_paper
 from nsqa.pipelines.documents.passages import PASSAGE, cut_passages, sentence_around
+from nsqa.pipelines.workspace.storage import file_checksum
 
 MARKDOWN = """# Weighing hives
 
@@ -120,13 +121,13 @@ def test_copies_count_once_and_other_versions_do_not(read, tmp_path):
 
 
 def test_unreadable_files_are_named_and_cost_no_others(read, tmp_path, monkeypatch):
-    monkeypatch.setattr(library, "LARGEST_FILE", 60)
+    monkeypatch.setattr(files, "LARGEST_FILE", 60)
     monkeypatch.setattr(outline, "LONGEST_TEXT", 30)
-    files = {"good": "Bees work.", "empty": " \n", "not text": "\0\1", "MB": "a" * 61}
-    files["characters"] = "a" * 31
-    found = read(*(written(tmp_path / f"{name}.txt", text) for name, text in files.items()))
+    texts = {"good": "Bees work.", "empty": " \n", "not text": "\0\1", "MB": "a" * 61}
+    texts["characters"] = "a" * 31
+    found = read(*(written(tmp_path / f"{name}.txt", text) for name, text in texts.items()))
     assert sources(found, tmp_path) == ["good.txt"]
-    assert all(name in found.skipped[str(tmp_path / f"{name}.txt")] for name in list(files)[1:])
+    assert all(name in found.skipped[str(tmp_path / f"{name}.txt")] for name in list(texts)[1:])
     with pytest.raises(NsqaError, match="no paper"):
         read(tmp_path / "empty.txt")
 
@@ -139,19 +140,19 @@ def test_the_cache_is_private_and_gives_what_was_read(read, tmp_path, monkeypatc
     )
     fresh = read(*paths).papers
     modes = [stat.S_IMODE(path.stat().st_mode) for path in tmp_path.glob("cache/**")]
-    assert sorted(modes) == [0o600, 0o600, 0o700]
-    monkeypatch.delattr(library, "parse_paper")
+    assert sorted(modes) == [0o600, 0o600, 0o600, 0o700]
+    monkeypatch.delattr(files, "parse_paper")
     assert read(*paths).papers == fresh
 
 
 def test_a_damaged_or_outdated_entry_is_not_used(read, tmp_path, monkeypatch):
     path = written(tmp_path / "a.txt", "Bees work.")
-    fresh = read(path)
+    fresh = read(path).papers
     (entry,) = tmp_path.glob("cache/*")
     sound = entry.read_bytes()
     for at in range(10, len(sound), 7):
         entry.write_bytes(sound[:at] + bytes([sound[at] ^ 4]) + sound[at + 1 :])
-        assert read(path) == fresh
+        assert read(path).papers == fresh
     for name in "PARSER_VERSION", "WORDS_VERSION":
         monkeypatch.setattr(cache, name, 0)
         read(path)
@@ -160,12 +161,15 @@ def test_a_damaged_or_outdated_entry_is_not_used(read, tmp_path, monkeypatch):
 
 def test_the_cache_drops_what_was_used_longest_ago(read, tmp_path, monkeypatch):
     paths = [written(tmp_path / f"{n}.txt", f"Hive {n} is full.") for n in range(3)]
-    entries = [cache.cache_entry(tmp_path / "cache", path.read_bytes(), "text") for path in paths]
-    read(*paths[:2])
+    digests = [file_checksum(path) for path in paths]
+    entries = [cache.cache_entry(tmp_path / "cache", digest, "text") for digest in digests]
+    for path in paths[:2]:
+        read(path)
     for age, entry in enumerate(entries[:2]):
         os.utime(entry, (age, age))
     monkeypatch.setattr(cache, "LARGEST_CACHE", 2.5 * entries[0].stat().st_size)
-    read(paths[0], paths[2])
+    for path in paths[::2]:
+        read(path)
     assert [entry.exists() for entry in entries] == [True, False, True]
 
 
