@@ -438,9 +438,7 @@ def read(workspace: Workspace, paper: Path) -> Any:
 @option("--heatmap", type=OUTPUT, help="Save the attention with and without rules as a picture.")
 @once("--questions", type=FILE, help="In place of QUESTION: ask each of these of each paper.")
 @option("--output", type=OUTPUT, help="Write that table as .csv or .jsonl.")
-@option(
-    "--wide", is_flag=True, help="Give it a row for each paper, and a column for each question."
-)
+@option("--wide", is_flag=True, help="Give it a row a paper, and a column a question.")
 @option("--workers", type=IntRange(1), help="Processes that read new papers [one for each core].")
 @option("--passages", type=IntRange(1), help="Passages to read [10].")
 @option("--min-score", type=click.FloatRange(0, 1), help="Threshold; 0 always answers.")

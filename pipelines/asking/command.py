@@ -1,4 +1,4 @@
-"""`nsqa ask`: a question, many, or a survey. Bad arguments are refused before a reader is loaded."""
+"""`nsqa ask`: a question, many, or a survey. Bad arguments are refused before a reader loads."""
 
 import os
 import sys
@@ -81,12 +81,12 @@ def _check_paths(paths: Sequence[str], takes_input: bool) -> None:
 def _check_output(output: Path, questions: Path | None, paths: Sequence[str]) -> None:
     if not questions or output.suffix.lower() not in (".csv", ".jsonl"):
         raise NsqaError("--output takes the table of --questions. End its name in .csv or .jsonl.")
-    if output.exists() and any(output.samefile(p) for p in (questions, *paths) if p != "-"):
+    if output.exists() and any(output.samefile(p) for p in (str(questions), *paths) if p != "-"):
         raise NsqaError(f"--output would overwrite the input {output}. Name another file.")
 
 
 def _answer(
-    papers: Collection, question: str, heatmap: Path | None, **options: Any
+    papers: Collection, question: str, *, heatmap: Path | None, **options: Any
 ) -> list[Answer]:
     from nsqa.pipelines.asking.heatmap import draw_attention
 

@@ -1,9 +1,8 @@
-"""A survey that goes on after an interruption: each finished paper's rows are kept until its end."""
+"""A survey that goes on after an interruption: finished papers' rows are kept until its end."""
 
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from importlib.metadata import version
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -23,7 +22,7 @@ def resumed_survey(
     """Each file's rows. Only the same reader, graph, questions and content count as done."""
     files, library = papers.files(), papers.library
     paths = [str(path.absolute()) for path in library.paths]
-    name = fingerprint(version("nsqa"), papers.fingerprint(), paths, questions, options)
+    name = fingerprint(papers.fingerprint(), paths, questions, options)
     journal = versioned(library.cache, name, "survey")
     done = _finished(journal)
     left = [file for file in files if (file["source"], file["digest"]) not in done]

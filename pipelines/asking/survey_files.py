@@ -132,9 +132,8 @@ def table_file(path: Path, wide: bool) -> Iterator[Callable[[list[SurveyRow], bo
 
     path.parent.mkdir(parents=True, exist_ok=True)
     # CSV has the mark by which spreadsheets know UTF-8.
-    with growing.open("w+", encoding="utf-8" if is_json else "utf-8-sig") as file:
+    with growing.open("w", encoding="utf-8" if is_json else "utf-8-sig") as file:
         yield write
-        file.buffer.seek(0)
-        with replacing(path) as whole:
-            whole.write_bytes(file.buffer.read())
-    growing.unlink(missing_ok=True)
+    with replacing(path) as whole:
+        whole.write_bytes(growing.read_bytes())
+    growing.unlink()

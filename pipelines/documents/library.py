@@ -40,7 +40,7 @@ class Library:
         self._streams: dict[Path, Paper] = earlier._streams if earlier else {}
         self.files = paper_files(paths, self._tell)
         self.sources = list(map(source_of, self.files))
-        self.index: Index = self._indexed(earlier and earlier.index)
+        self.index: Index = self._indexed(earlier.index if earlier else None)
         self.skipped: dict[str, str] = {}  # a file, and why it is unreadable
         self.copies: dict[str, str] = {}  # a file, and the source of the paper that it repeats
         firsts: dict[str, int] = {}

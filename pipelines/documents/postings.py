@@ -37,7 +37,8 @@ class Postings(NamedTuple):
             lengths[numbers[numbers >= 0]] = part.lengths[numbers >= 0]
             moved = numbers.astype(np.int32)[part.places >> _COUNT_BITS]
             places = moved.view(np.uint32) << _COUNT_BITS | part.places & _MOST_COUNTED
-            own = keys[filled : (filled := filled + np.count_nonzero(is_kept := moved >= 0))]
+            own = keys[filled : filled + (is_kept := moved >= 0).sum()]
+            filled += len(own)
             own[:] = part.words.repeat(np.diff(part.starts))[is_kept]
             own <<= 32
             own |= places[is_kept]

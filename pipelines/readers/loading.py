@@ -32,7 +32,7 @@ def new_reader(
     device: torch.device | None = None,
     only_answers: bool = False,
 ) -> Reader:
-    """A reader to load or train. With `shape`, from `save_shape`, it is built without any download."""
+    """A reader to load or train. With `shape`, from `save_shape`, it needs no download."""
     layer, links = RuleLayer(rules, RELATIONS, settings.rho), _link_filter(settings)
     if settings.encoder:
         from nsqa.model.readers.transformer.reader import TransformerReader

@@ -48,7 +48,7 @@ def plain_encoder(name: str | Path) -> Encoder | None:
     # Whatever is unusual or wrong, transformers either loads or explains. The tokeniser's
     # errors have no class of their own.
     with suppress(Exception):
-        about = {}
+        about: dict[str, Any] = {}
         for file in (folder / "tokenizer_config.json", folder / "config.json"):
             about |= json.loads(file.read_bytes()) if file.exists() else {}
         if _is_plain(about) and not (folder / "added_tokens.json").exists():
@@ -77,7 +77,10 @@ def _pieces(folder: Path, about: dict[str, Any]) -> Pieces:
             models.BPE.from_file(*(str(folder / f) for f in ("vocab.json", "merges.txt")))
         )
         backend.add_special_tokens(["<s>", "</s>", "<unk>", "<pad>", "<mask>"])
-    cls = backend.token_to_id("[CLS]" if is_bert else "<s>")
+    marks = ("[SEP]", "[CLS]") if is_bert else ("</s>", "<s>")
+    sep, cls = map(backend.token_to_id, marks)
+    if sep is None or cls is None:
+        raise ValueError("It has other special pieces.")
     # As in transformers, the settings win over what tokenizer.json says.
     if is_bert:
         inputs.append("token_type_ids")
@@ -89,6 +92,6 @@ def _pieces(folder: Path, about: dict[str, Any]) -> Pieces:
     else:
         backend.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
         backend.post_processor = processors.RobertaProcessing(
-            ("</s>", backend.token_to_id("</s>")), ("<s>", cls), add_prefix_space=False
+            ("</s>", sep), ("<s>", cls), add_prefix_space=False
         )
     return Pieces(backend, inputs, about["pad_token_id"], cls, about.get("model_max_length", -1))

@@ -19,8 +19,8 @@ def model_folder(name: str | Path) -> Path:
     """A model that is all here is used as it is: asking the hub is slow, and slower offline."""
     if Path(name).is_dir():
         return Path(name)
-    if (folder := _downloaded(str(name))) and _is_whole(folder):
-        return folder
+    if (held := _downloaded(str(name))) and _is_whole(held):
+        return held
     for patterns in (_SMALL_FILES, _WEIGHTS):  # the weights come last, and so mark it as whole
         folder = Path(
             huggingface_hub.snapshot_download(
