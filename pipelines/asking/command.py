@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from textwrap import shorten
 from typing import TYPE_CHECKING, Any
@@ -53,13 +52,12 @@ def ask(
 
     workers = workers or os.process_cpu_count() or 1
     papers = Papers(*paths, home=workspace, run=run, reader=reader, device=device, workers=workers)
-    answer = partial(_answer, heatmap=heatmap, **options)
     if questions:
         yield from _survey(papers, listed, output, wide, as_json, options)
     elif has_question:
-        yield answer(papers, words[0])
+        yield _answer(papers, words[0], heatmap, options)
     else:
-        yield from session(papers, answer)
+        yield from session(papers, lambda today, line: _answer(today, line, heatmap, options))
 
 
 def _is_path(word: str) -> bool:
@@ -86,7 +84,7 @@ def _check_output(output: Path, questions: Path | None, paths: Sequence[str]) ->
 
 
 def _answer(
-    papers: Collection, question: str, *, heatmap: Path | None, **options: Any
+    papers: Collection, question: str, heatmap: Path | None, options: dict[str, Any]
 ) -> list[Answer]:
     from nsqa.pipelines.asking.heatmap import draw_attention
 
