@@ -28,6 +28,13 @@ class SparseLinks(NamedTuple):
         matrix.view(-1).scatter_reduce_(0, flat, self.weights, "amax")  # padding changes nothing
         return matrix
 
+    def part(self, rows: slice) -> "SparseLinks":
+        """Those of some examples, which count from 0 again."""
+        kept = (self.places[1] >= rows.start) & (self.places[1] < rows.stop)
+        places = self.places[:, kept]
+        places[1] -= rows.start
+        return SparseLinks(places, self.weights[kept])
+
 
 class LinkFilter(NamedTuple):
     """Which links a network sees, and whether each counts as 1."""

@@ -11,7 +11,7 @@ from nsqa.pipelines.training.settings import PRESETS
 SCHOLARLYREAD, SQUAD = "scholarlyread", "squad"
 SQUAD_TENTH, SQUAD_WHOLE = 8760, 87_000
 TABLES = ("scholarlyread", "squad", "paper")
-RECIPE = "default recipe"
+RECIPE, SHUFFLED = "default recipe", "shuffled"
 PAPER_EPOCHS_ON_CPU = 12
 # Six epochs on a tenth of ScholarlyRead are 210 steps, too few for any rule to show.
 TENTH_EPOCHS = 20
@@ -28,7 +28,7 @@ CONDITIONS: dict[str, tuple[str, dict[str, object]]] = {
     "R1": ("conceptnet", _RULE_ONLY | {"rule": "r1"}),
     "R2": ("conceptnet", _RULE_ONLY | {"rule": "r2"}),
     "R1, same lemma only": ("conceptnet", _RULE_ONLY | {"rule": "r1", "relations": ("same",)}),
-    "R1, shuffled edges": ("shuffled", _RULE_ONLY | {"rule": "r1"}),
+    "R1, shuffled edges": (SHUFFLED, _RULE_ONLY | {"rule": "r1"}),
     RECIPE: ("recipe", {}),
 }
 # By data set, and whether all of it was trained on.
@@ -53,8 +53,9 @@ class Cell(NamedTuple):
 
     @property
     def graph(self) -> str:
-        """The name of its graph."""
-        return CONDITIONS[self.condition][0]
+        """The name of its graph. A shuffled one is sized for its data set."""
+        name = CONDITIONS[self.condition][0]
+        return f"{name}-{self.dataset}" if name == SHUFFLED else name
 
     def published(self, figures: dict[tuple[str, bool], dict[str, float]]) -> float | None:
         """The paper's figure for it, if any."""

@@ -1,11 +1,14 @@
 """A workspace for each of the grid's graphs. They share the user's data sets and vectors."""
 
 import shutil
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from nsqa.errors import NsqaError
 from nsqa.kg.stored import merged_sources
@@ -14,10 +17,15 @@ from nsqa.pipelines.features.make import make_features
 from nsqa.pipelines.features.shards import Shards
 from nsqa.pipelines.graphs.build import build_graph
 from nsqa.pipelines.graphs.store import dump_path, store_graph
+from nsqa.pipelines.reproduction.grid import SHUFFLED
 from nsqa.pipelines.training.selection import select
 from nsqa.pipelines.training.settings import DataSettings
-from nsqa.pipelines.workspace.paths import NESTED, Workspace
+from nsqa.pipelines.workspace.paths import NESTED, TRAIN, Workspace
 from nsqa.pipelines.workspace.storage import replacing
+
+MOST_COPIES = 20
+# The edges that the paper's matrix uses, and the links that each gives.
+LINKS_OF = {"synonym": ["synonym"], "is_a": ["is_a", "has_kind"], "distinct": ["distinct"]}
 
 
 class GridWorkspaces:
@@ -39,17 +47,40 @@ class GridWorkspaces:
         nested = Workspace(self.folder / graph)
         if graph == "conceptnet":
             build_graph(nested, self.dump, fresh=True)
-        elif graph == "shuffled":
-            # Every term keeps its number of edges, but they lead to random terms.
-            with self.with_graph("conceptnet").graph() as real:
-                edges = real.edges()
-            tails = edges["tail"].take(np.random.default_rng(0).permutation(len(edges)))
-            store_graph(nested, merged_sources(edges.set_column(2, "tail", tails)))
+        elif graph == SHUFFLED:
+            self._shuffle(nested, dict.fromkeys(LINKS_OF, 1))
+        elif graph.startswith(SHUFFLED):
+            self._shuffle(nested, self._shortfall(graph.removeprefix(f"{SHUFFLED}-")))
         else:
             for name in ("graph_file", "graph_summary"):
                 with replacing(getattr(nested, name)) as partial:
                     shutil.copyfile(getattr(self.workspace, name), partial)
         return nested
+
+    def _shuffle(self, nested: Workspace, factors: Mapping[str, float]) -> None:
+        """Each relation's edges, `factors` times over. They lead to random terms."""
+        with self.with_graph("conceptnet").graph() as real:
+            edges = real.edges()
+        random, parts = np.random.default_rng(0), []
+        for relation, factor in factors.items():
+            own = np.flatnonzero(pc.equal(edges["relation"], relation))
+            heads = np.resize(random.permutation(own), round(len(own) * factor))
+            tails = edges["tail"].take(random.permutation(heads))
+            parts.append(edges.take(heads).set_column(2, "tail", tails))
+        store_graph(nested, merged_sources(pa.concat_tables(parts)))
+
+    def _shortfall(self, dataset: str) -> dict[str, float]:
+        """How many times as often real edges link as shuffled ones, whose terms seldom meet."""
+
+        def links(graph: str, relation: str) -> float:
+            shards = self.shards(graph, dataset, TRAIN, make=True)
+            assert shards
+            return sum(shards.about["links_per_question"][name] for name in LINKS_OF[relation])
+
+        return {
+            name: min(links("conceptnet", name) / max(links(SHUFFLED, name), 1e-9), MOST_COPIES)
+            for name in LINKS_OF
+        }
 
     def shards(self, graph: str, dataset: str, split: str, make: bool) -> Shards | None:
         """Shards that are up to date. Missing or stale ones are made if `make` says so."""

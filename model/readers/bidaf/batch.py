@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from nsqa.model.readers.batch import SparseLinks
 
@@ -27,3 +29,13 @@ class WordBatch(NamedTuple):
     question: Tensor  # [B, Q]
     sentences: Tensor  # [B, C] the number of each token's sentence
     links: SparseLinks
+
+    def part(self, rows: slice) -> "WordBatch":
+        """Some of its examples, with only their words."""
+        if rows.stop - rows.start == len(self.context):
+            return self
+        tokens = F.pad(torch.cat((self.context[rows], self.question[rows]), 1), (0, 1))
+        used, renumbered = tokens.unique(return_inverse=True)
+        context, question, _ = renumbered.split((self.context.size(1), self.question.size(1), 1), 1)
+        words = Words(*(column[used] for column in self.words))
+        return WordBatch(words, context, question, self.sentences[rows], self.links.part(rows))

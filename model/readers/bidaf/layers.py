@@ -6,16 +6,6 @@ from torch import Tensor, nn
 from nsqa.model.readers.bidaf.batch import HASHED_FORMS, HASHED_WORDS, Words
 
 
-class SequenceDropout(nn.Dropout):
-    """One mask for all the tokens of a sequence; drawing one for each takes a fifth of a step."""
-
-    def forward(self, tokens: Tensor) -> Tensor:
-        """Tokens [B, T, size], with some of their features dropped."""
-        if not (self.training and self.p):
-            return tokens
-        return tokens * super().forward(torch.ones_like(tokens[:, :1]))
-
-
 def reversal(mask: Tensor) -> Tensor:
     """For a mask [B, T], the order [B * T] that turns each sequence round before its padding."""
     count, length = mask.shape

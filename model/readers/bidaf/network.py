@@ -1,5 +1,7 @@
 """BiDAF (Seo et al., 2017), with rules on its attention."""
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -7,14 +9,9 @@ from torch.nn import functional as F
 from nsqa.model.logic.layer import RuleLayer
 from nsqa.model.readers.batch import MASKED, Reading
 from nsqa.model.readers.bidaf.batch import WordBatch
-from nsqa.model.readers.bidaf.layers import (
-    BiLSTM,
-    SequenceDropout,
-    Trilinear,
-    WordEmbedder,
-    reversal,
-)
+from nsqa.model.readers.bidaf.layers import BiLSTM, Trilinear, WordEmbedder, reversal
 from nsqa.model.readers.bidaf.matches import Matches
+from nsqa.model.readers.bidaf.threads import in_parts
 
 PAIR_PULL = 4  # on the attention scores, of a pair that surely matches
 
@@ -33,7 +30,7 @@ class BiDAF(nn.Module):
     ) -> None:
         super().__init__()
         self.rules, self.compact = rules, compact
-        self.dropout = SequenceDropout(dropout)
+        self.dropout = nn.Dropout(dropout)
         self.embed = WordEmbedder(vector_size, hidden, letters=not compact)
         size, wide = self.embed.size, 2 * hidden
         self.matches = Matches(len(rules.relations), size) if flags else None
@@ -51,10 +48,24 @@ class BiDAF(nn.Module):
         self.model_end = BiLSTM(wide + 1 if compact else merged + 3 * wide, hidden)
         self.start = nn.Linear(merged + wide, 1)
         self.end = nn.Linear(merged + wide, 1)
+        self._dropped = [size, size] + [wide] * (3 + len(self.model))  # in the order of `_read`
 
     def forward(self, batch: WordBatch) -> Reading:
         """The logits of each context token as the answer's start and end."""
-        drop = self.dropout
+        # One mask for all the tokens of a sequence; drawing one for each takes a fifth of a step.
+        ones = self.start.weight.new_ones
+        sizes = self._dropped if self.training else []
+        masks = [self.dropout(ones(len(batch.context), 1, size)) for size in sizes]
+        return in_parts(
+            lambda rows: self._read(batch.part(rows), (mask[rows] for mask in masks)),
+            batch.context,
+            [parameter for parameter in self.parameters() if parameter.requires_grad],
+        )
+
+    def _read(self, batch: WordBatch, masks: Iterator[Tensor]) -> Reading:
+        def drop(tokens: Tensor) -> Tensor:
+            return tokens * next(masks).to(tokens.dtype) if self.training else tokens
+
         context_mask, question_mask = batch.context > 0, batch.question > 0
         reverse = reversal(context_mask)
         links = batch.links.dense(

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import torch
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 from textbook import Textbook
 
 from nsqa.model.readers.batch import Reading
+from nsqa.model.readers.bidaf import threads
 from nsqa.model.readers.search import find_replies, read
 from nsqa.model.readers.spans import best_spans, span_loss, windows
 from nsqa.pipelines.datasets.vectors import Vectors
@@ -55,6 +58,21 @@ def assert_same_alone_and_in_a_batch(reader, examples):
 def test_a_batch_changes_nothing(rows, preset, has_vectors):
     reader = reader_of("r2", rows[1] if has_vectors else None, preset=preset)
     assert_same_alone_and_in_a_batch(reader, rows[0])
+
+
+@pytest.mark.parametrize("preset", ["fast", "paper"])
+def test_threads_change_neither_dropout_nor_gradients(rows, monkeypatch, preset):
+    def trained(cores):
+        monkeypatch.setattr(torch, "get_num_threads", lambda: cores)
+        reader = reader_of("r2", rows[1], preset=preset, hidden=8)
+        reading = reader.network(reader.batcher(rows[0]))
+        assert ("_Joined" in reading.start.grad_fn.name()) == (cores > 1)
+        span_loss(reading, torch.zeros(len(rows[0]), 2, dtype=torch.long)).sum().backward()
+        return reading, [parameter.grad for parameter in reader.network.parameters()]
+
+    monkeypatch.setattr(threads, "LEAST_TOKENS", 1)
+    monkeypatch.setattr(threads, "_threads", ThreadPoolExecutor)
+    torch.testing.assert_close(trained(3), trained(1), atol=1e-5, rtol=1e-4)
 
 
 def test_the_paper_preset_has_2_6_million_parameters_whatever_the_rule(rows):
