@@ -3,6 +3,7 @@
 python benchmarks/qasper.py evidence FOLDER      how often the evidence is read, and words link
 python benchmarks/qasper.py answers FOLDER WAY OUT.jsonl [PAPERS]   WAY: full, no-rules, no-graph
 python benchmarks/qasper.py compare FOLDER FIRST.jsonl OTHER.jsonl...   F1 and paired intervals
+python benchmarks/qasper.py speed FOLDER PAPERS   a further question, against reading every window
 
 FOLDER holds pdf/NAME.pdf and papers-questions.jsonl, whose lines have an id, a paper, a question,
 its answers as texts and its evidence paragraphs.
@@ -14,17 +15,21 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 import numpy as np
+import torch
+from measure import timed
 
 from nsqa import Matcher, Workspace
 from nsqa.kg.links import SAME
+from nsqa.model.devices import has_bfloat16
 from nsqa.model.readers.lengths import answer_words
+from nsqa.model.readers.transformer.hub import load_encoder
 from nsqa.pipelines.asking.answers import PASSAGES, Answerer
 from nsqa.pipelines.asking.paper_index import PaperIndex
 from nsqa.pipelines.asking.ranker import ranker_of
 from nsqa.pipelines.datasets.placeholders import without_placeholders
 from nsqa.pipelines.documents.library import read_library
 from nsqa.pipelines.evaluation.scores import score_answer, with_intervals
-from nsqa.pipelines.readers.choice import choose_reader
+from nsqa.pipelines.readers.choice import TINY_ROBERTA, choose_reader
 from nsqa.pipelines.readers.folders import OWN
 
 
@@ -123,6 +128,28 @@ def compare(folder, *files):
         )
 
 
+@torch.inference_mode()
+def every_window(encoder, question, text):
+    """The model's logits for all of a text, in the windows of Hugging Face's pipeline."""
+    cut = {"truncation": "only_second", "max_length": 384, "stride": 128, "padding": True}
+    pieces = encoder.tokenizer(question, text, return_overflowing_tokens=True, **cut)
+    inputs = (torch.tensor(pieces[name]).split(4) for name in ("input_ids", "attention_mask"))
+    return [encoder.model(*batch) for batch in zip(*inputs, strict=True)]
+
+
+def speed(folder, count):
+    reader, matcher, seconds = choose_reader(Workspace(), device="cpu"), Workspace().matcher(), []
+    base = load_encoder(TINY_ROBERTA, None)
+    base.model.to(torch.bfloat16 if has_bfloat16(torch.device("cpu")) else None)
+    for paper, asked in papers(folder, count):
+        answerer, question = Answerer([paper], matcher, reader), asked[0]["question"]
+        answerer.ask("What is the task?")
+        ours = timed(answerer.ask, question)[0]
+        seconds.append((ours, timed(every_window, base, question, paper.document.text)[0]))
+    ours, theirs = np.mean(seconds, 0)
+    print(f"nsqa {ours:.2f} s, every window {theirs:.2f} s: {theirs / ours:.1f} x")
+
+
 if __name__ == "__main__":
-    tasks = {task.__name__: task for task in (evidence, answers, compare)}
+    tasks = {task.__name__: task for task in (evidence, answers, compare, speed)}
     tasks[sys.argv[1]](*sys.argv[2:])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from nsqa.model.readers.batch import Reading, on_device
+from nsqa.model.readers.batch import MASKED, Reading, on_device
 from nsqa.model.readers.example import Example
 from nsqa.model.readers.lengths import length_of
 from nsqa.model.readers.reader import Decoding, Reader
@@ -32,8 +32,13 @@ def read(reader: Reader, examples: Sequence[Example]) -> Reading:
     return reading
 
 
-def find_replies(reader: Reader, examples: Sequence[Example], count: int = 1) -> list[list[Reply]]:
-    """Each example's best replies over all its windows, the best first."""
+def find_replies(
+    reader: Reader, examples: Sequence[Example], count: int = 1, lead_ins: Sequence[int] = ()
+) -> list[list[Reply]]:
+    """Each example's best replies over all its windows, the best first.
+
+    No reply begins within an example's lead-in: so many characters of its context.
+    """
     windows = [
         _Window(reader.batcher.width(part := example.window(start, end)), number, part)
         for number, example in enumerate(examples)
@@ -43,7 +48,13 @@ def find_replies(reader: Reader, examples: Sequence[Example], count: int = 1) ->
     found: list[list[tuple[float, Reply]]] = [[] for _ in examples]
     for group in _batches(windows, TOKENS_AT_ONCE[_device(reader).type]):
         parts = [window.part for window in group]
-        replies = _replies(read(reader, parts), parts, reader.decoding, count)
+        reading = read(reader, parts)
+        if any(lead_ins):
+            shut = [w.part.context_starts.searchsorted(lead_ins[w.owner]) for w in group]
+            is_shut = torch.arange(reading.start.size(1)) < torch.tensor(shut)[:, None]
+            start = reading.start.masked_fill(is_shut.to(reading.start.device), MASKED)
+            reading = reading._replace(start=start)
+        replies = _replies(reading, parts, reader.decoding, count)
         for window, ranked in zip(group, replies, strict=True):
             found[window.owner] += ranked
     return [[reply for _, reply in sorted(ranked, reverse=True)[:count]] for ranked in found]

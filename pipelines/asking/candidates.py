@@ -16,6 +16,8 @@ from nsqa.pipelines.asking.paper_index import PaperIndex, Ranking
 from nsqa.pipelines.asking.search import asked_words
 from nsqa.pipelines.features.live import example_of
 
+UNMENTIONED_ODDS = 1.6  # by logistic regression on QASPER's yes-or-no training questions
+
 
 class Pick(NamedTuple):
     """A passage to read, by its number in its paper."""
@@ -47,25 +49,36 @@ class Candidate(NamedTuple):
 
 def read_passages(reader: Reader, picks: Sequence[Pick], count: int = 1) -> list[Candidate]:
     """Up to `count` candidates from each passage."""
-    examples = []
+    examples, headings = [], []
     for paper, number, ranking in picks:
         passage = paper.passages[number]
         context = paper.matcher.analyse(paper.document.text[passage.start : passage.end])
         (links,) = paper.matcher.link(context, [ranking.question])
         examples.append(example_of(context, ranking.question, links))
+        # A heading tells the reader the subject. As an answer, it would only echo the question.
+        first = paper.document.block(passage.start)
+        is_headed = first.kind == "heading" and first.end < passage.end
+        headings.append(first.end - passage.start if is_headed else 0)
     return [
         Candidate(
             pick.paper,
             pick.paper.passages[pick.number].start,
             example,
-            reply,
+            _judged(reply, pick.ranking),
             _signals(pick, example, reply),
         )
         for pick, example, replies in zip(
-            picks, examples, find_replies(reader, examples, count), strict=True
+            picks, examples, find_replies(reader, examples, count, headings), strict=True
         )
         for reply in replies
     ]
+
+
+def _judged(reply: Reply, ranking: Ranking) -> Reply:
+    """A paper that never mentions what a yes-or-no question asks about speaks for no."""
+    if reply.kind not in ("yes", "no"):
+        return reply
+    return reply.with_verdict(reply.yes - UNMENTIONED_ODDS * (1 - ranking.known))
 
 
 def _signals(pick: Pick, example: Example, reply: Reply) -> Signals:

@@ -229,5 +229,15 @@ def test_the_real_default_reader(real_defaults, tmp_path):
     assert papers.ask("Who painted Venetian frescoes?") == papers.ask("Is Venice sinking?") == []
 
 
+def test_a_heading_is_no_answer_and_what_is_never_mentioned_is_denied(real_defaults, tmp_path):
+    text = f"# Bees\n\n## Early treatment lowers winter losses\n\n{BEES}"
+    papers = Papers(written(tmp_path / "bees.md", text), home=tmp_path)
+    found = papers.ask(QUESTION, top=5, min_score=0)
+    body = text.index(BEES)
+    assert found[0]["answer"] == "Early treatment"
+    assert not any(text.index("Early") <= answer["start"] < body for answer in found)
+    assert papers.ask("Does the method use lasers?", min_score=0)[0]["answer"] == "no"
+
+
 def test_the_shipped_reader_is_small():
     assert sum(file.stat().st_size for file in SHIPPED.iterdir()) < 5_000_000
