@@ -1,6 +1,7 @@
 """Running `ShardMaker.make` here, in local processes, or on a Ray cluster."""
 
 import logging
+import multiprocessing
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator

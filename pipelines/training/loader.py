@@ -61,9 +61,8 @@ class Schedule:
         """The pools that this process has ahead of it."""
         skip = self.skip
         for epoch, (groups, steps) in enumerate(zip(self.epochs, self.steps, strict=True)):
-            order = np.random.default_rng((self.settings.seed, epoch, 0, 1)).permutation(
-                len(groups)
-            )
+            random = np.random.default_rng((self.settings.seed, epoch, 0, 1))
+            order: list[int] = random.permutation(len(groups)).tolist()
             ends = np.cumsum([len(groups[at].rows) for at in order])
             first, last = (ends[-1] * rank // self.world for rank in (self.rank, self.rank + 1))
             count = -(-len(groups) // (GROUPS_IN_POOL * self.world))
@@ -107,7 +106,7 @@ class Schedule:
 
 
 def _between(
-    groups: Sequence[Group], order: np.ndarray, ends: np.ndarray, start: int, end: int
+    groups: Sequence[Group], order: list[int], ends: np.ndarray, start: int, end: int
 ) -> list[Group]:
     """The rows from `start` to `end`, of groups that in this order end at `ends`."""
     parts = {}

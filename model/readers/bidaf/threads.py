@@ -51,10 +51,12 @@ class _Joined(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, *given: Tensor | None) -> Any:
+        wanted = context.parameters
+
         def gradients(part: list[Tensor], own: slice) -> Sequence[Tensor]:
             used = [(a, b[own]) for a, b in zip(part, given, strict=True) if b is not None]
             outputs, slopes = zip(*used, strict=True)
-            return torch.autograd.grad(outputs, context.parameters, slopes, materialize_grads=True)
+            return [*torch.autograd.grad(outputs, wanted, slopes, materialize_grads=True)]
 
         each = _threads(torch.get_num_threads()).map(gradients, context.parts, context.rows)
         return None, None, *(sum(others, first) for first, *others in zip(*each, strict=True))
