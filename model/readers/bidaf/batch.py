@@ -11,6 +11,7 @@ from nsqa.model.readers.batch import SparseLinks
 LETTERS = 16
 HASHED_FORMS = 1 << 12  # endings and shapes
 HASHED_WORDS = 1 << 14
+UNKNOWN_SHARE, ALWAYS_KNOWN = 0.5, 4  # words of up to so many letters mostly carry the grammar
 
 
 class Words(NamedTuple):
@@ -19,6 +20,13 @@ class Words(NamedTuple):
     vectors: Tensor  # [W, vector size]
     letters: Tensor  # [W, LETTERS] bytes
     hashes: Tensor  # [W, 3] of the ending, the shape and the whole word
+
+    def partly_unknown(self) -> "Words":
+        """A random share lose their own embedding, as most words of a new text have none."""
+        is_long = self.letters[:, ALWAYS_KNOWN] > 0
+        is_lost = is_long & (torch.rand_like(is_long, dtype=torch.float) < UNKNOWN_SHARE)
+        whole = self.hashes[:, 2:].masked_fill(is_lost[:, None], 0)
+        return self._replace(hashes=torch.cat((self.hashes[:, :2], whole), 1))
 
 
 class WordBatch(NamedTuple):

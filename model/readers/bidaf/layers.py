@@ -60,6 +60,17 @@ class WordEmbedder(nn.Module):
         for table in filter(None, (self.table, self.traits)):
             nn.init.normal_(table.weight, std=0.1)
 
+    @torch.no_grad()
+    def spread(self) -> None:
+        """Draw weights with which words lie far apart, and pass the highways nearly unchanged."""
+        for table in filter(None, (self.table, self.traits)):
+            table.weight *= 5
+        if self.project:
+            nn.init.normal_(self.project.weight, std=3 / self.project.in_features**0.5)
+            self.project.bias.zero_()
+        for bias in (p for name, p in self.highways.named_parameters() if "bias" in name):
+            bias[: self.size], bias[self.size :] = 0, -2
+
     def forward(self, words: Words) -> Tensor:
         """The embeddings [W, size]."""
         parts = []

@@ -14,6 +14,7 @@ from nsqa.model.readers.bidaf.matches import Matches
 from nsqa.model.readers.bidaf.threads import in_parts
 
 PAIR_PULL = 4  # on the attention scores, of a pair that surely matches
+MATCH_UNITS = 16  # of the narrowed G, which begin as a sign that a token resembles what it attends
 
 
 class BiDAF(nn.Module):
@@ -49,6 +50,23 @@ class BiDAF(nn.Module):
         self.start = nn.Linear(merged + wide, 1)
         self.end = nn.Linear(merged + wide, 1)
         self._dropped = [size, size] + [wide] * (3 + len(self.model))  # in the order of `_read`
+        if compact:
+            self._begin_by_likeness()
+
+    @torch.no_grad()
+    def _begin_by_likeness(self) -> None:
+        """Begin with words that differ, and attention that finds like ones.
+
+        With PyTorch's usual weights, biases make all tokens alike. Steered attention then tells
+        the layers above nothing, and they learn the training answers by heart.
+        """
+        assert self.narrow
+        self.embed.spread()
+        for name, parameter in self.encode.named_parameters():
+            if "bias" in name:
+                parameter.zero_()
+        self.similarity.linear.weight.view(3, -1)[2] += 2
+        self.narrow.get_parameter("0.weight").unflatten(1, (4, -1))[:MATCH_UNITS, 2] += 0.2
 
     def forward(self, batch: WordBatch) -> Reading:
         """The logits of each context token as the answer's start and end."""
@@ -56,6 +74,8 @@ class BiDAF(nn.Module):
         ones = self.start.weight.new_ones
         sizes = self._dropped if self.training else []
         masks = [self.dropout(ones(len(batch.context), 1, size)) for size in sizes]
+        if self.training and self.embed.table and self.dropout.p:
+            batch = batch._replace(words=batch.words.partly_unknown())
         return in_parts(
             lambda rows: self._read(batch.part(rows), (mask[rows] for mask in masks)),
             batch.context,
