@@ -78,9 +78,9 @@ def measured(learn, steps, warm_up, count):
     return examples / seconds, waiting / seconds, counted.launched, counted.awaited
 
 
-def ours(dataset, preset, count, mixed):
+def ours(dataset, preset, count, changes):
     with joined() as (_, _, device):
-        reader, schedule, settings = prepare(dataset, preset, mixed_precision=mixed)
+        reader, schedule, settings = prepare(dataset, preset, **changes)
         steps = loaded(schedule, default_workers(device))
         learner = Learner(reader, settings.optimiser, device)
         # On a GPU, long enough to use up what the workers made ahead.
@@ -119,8 +119,9 @@ def main(dataset, count=None):
         subprocess.run(tests, check=True)
         print(torch.cuda.get_device_name())
     sides = {
-        "nsqa": (ours, count, True),
-        "nsqa, 32-bit": (ours, count, False),
+        "nsqa": (ours, count, {}),
+        "nsqa, 32-bit": (ours, count, {"mixed_precision": False}),
+        **({"nsqa, --capture": (ours, count, {"capture": True})} if ON_GPU else {}),
         "textbook, unpacked": (textbook, max(count // 10, 3), False),
         "textbook, packed": (textbook, max(count // 30, 3), True),
     }

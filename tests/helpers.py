@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import signal as signals
 import subprocess
 import sys
 import time
@@ -86,9 +87,15 @@ def weights(commands, run):
     return load_file(commands.home / "runs" / run / "model.safetensors")
 
 
+def _heed():
+    """Tests that a shell runs in the background would pass on an ignored Ctrl-C."""
+    signals.signal(signals.SIGINT, signals.SIG_DFL)
+
+
 def kill_when(command, condition, signal=9):
     """Start a command, and signal it as soon as the condition holds."""
-    with subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True) as process:
+    words = list(map(str, command))
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, preexec_fn=_heed) as process:
         while not condition():
             assert process.poll() is None, f"it ended too early: {process.stderr.read()}"
             time.sleep(0.002)

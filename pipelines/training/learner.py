@@ -48,7 +48,7 @@ class Learner:
         # The loss and the questions so far, summed on the device so that no step waits for it.
         self.totals = torch.zeros(2, dtype=torch.float64, device=device)
         self._take: Callable[[Step], None] = lambda step: self._update(on_device(step, device))
-        if is_cuda and reader.is_paddable and not distributed.is_initialized():
+        if settings.capture and is_cuda and reader.is_paddable and not distributed.is_initialized():
             self._take = Captured(self._update, device)
 
     def learn(self, step: Step, done: float) -> None:

@@ -39,6 +39,7 @@ class OptimiserSettings:
     weight_decay: float = setting(0.05, "Decoupled weight decay.")
     averaging: float = setting(0.995, "Decay of the weights' moving average; 0 for none.", high=1)
     mixed_precision: bool = setting(True, "16-bit arithmetic, on CUDA and on CPUs that have it.")
+    capture: bool = setting(False, "On one GPU, replay BiDAF's steps as CUDA graphs.")
 
 
 FIELDS = {

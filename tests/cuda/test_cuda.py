@@ -42,8 +42,9 @@ def encoder(workspace, tmp_path):
     return str(tmp_path / "e")
 
 
+@pytest.mark.parametrize("captures", [False, True])
 @pytest.mark.parametrize("preset", ["fast", "paper"])
-def test_it_learns_and_no_step_waits_for_the_device(workspace, monkeypatch, preset):
+def test_it_learns_and_no_step_waits_for_the_device(workspace, monkeypatch, preset, captures):
     learn = Learner.learn
 
     def watched(learner, *step):
@@ -54,7 +55,8 @@ def test_it_learns_and_no_step_waits_for_the_device(workspace, monkeypatch, pres
             torch.cuda.set_sync_debug_mode("default")
 
     monkeypatch.setattr(Learner, "learn", watched)
-    run = train(workspace, SMALL | {"preset": preset}, "new", device="cuda", workers=2)
+    changes = {"preset": preset, "capture": captures}
+    run = train(workspace, SMALL | changes, "new", device="cuda", workers=2)
     assert run["dev_f1"] > 60
     assert evaluate(workspace, "dev", run="new", device="cpu")["f1"] == pytest.approx(run["dev_f1"])
 
@@ -62,7 +64,7 @@ def test_it_learns_and_no_step_waits_for_the_device(workspace, monkeypatch, pres
 @pytest.mark.parametrize("preset", ["fast", "paper"])
 def test_captured_steps_equal_plain_ones(workspace, monkeypatch, preset):
     changes = {"preset": preset, "dataset": "sample", "dropout": 0, "mixed_precision": False}
-    settings = Settings.of(SMALL | changes | {"epochs": 2, "learning_rate": 0.001})
+    settings = Settings.of(SMALL | changes | {"epochs": 2, "learning_rate": 0.001, "capture": True})
 
     def losses(plain_steps):
         monkeypatch.setattr(capture, "PLAIN_STEPS", plain_steps)

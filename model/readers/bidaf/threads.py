@@ -30,7 +30,8 @@ def in_parts(read: Read, tokens: Tensor, parameters: Sequence[Tensor]) -> Readin
         with (
             torch.inference_mode(is_inference),
             torch.set_grad_enabled(has_gradients),
-            torch.autocast("cpu", half, is_mixed),
+            # Threads would share the cache of casts, and the last digits depend on who came first.
+            torch.autocast("cpu", half, is_mixed, cache_enabled=False),
         ):
             return [tensor for tensor in read(own) if tensor is not None]
 

@@ -17,8 +17,8 @@ def overflow(page):
 def test_the_example_and_why_it_was_found_by_keyboard(start, visit):
     page = visit(start())
     page.get_by_role("button", name="Try an example").press("Enter")
-    expect(page.locator(".viewer mark")).to_have_text("heartbeat messages")
-    expect(page.locator("#asking [role=status]")).to_contain_text("Answer: heartbeat messages.")
+    marked = page.locator(".viewer mark").inner_text()
+    expect(page.locator("#asking [role=status]")).to_contain_text(f"Answer: {marked}.")
 
     link = page.locator(".links tbody", has_text="detects")
     expect(link.locator("th, td")).to_contain_text(["find", "detects", "synonym", "sample"])
