@@ -3,14 +3,13 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby
-from operator import itemgetter
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from nsqa.pipelines.asking.papers import Papers
 from nsqa.pipelines.asking.records import SurveyRow
-from nsqa.pipelines.asking.survey import survey_rows
+from nsqa.pipelines.asking.survey import survey_cells
 from nsqa.pipelines.documents.cache import versioned
 from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.workspace.storage import fingerprint
@@ -28,13 +27,12 @@ def resumed_survey(
     left = [file for file in files if (file["source"], file["digest"]) not in done]
     if len(left) < len(files):
         notice(f"Going on with the survey: {len(files) - len(left):,} of {len(files):,} are done.")
-    rows = survey_rows(papers, questions, files=left, **options)
-    groups = groupby(rows, itemgetter("source"))
+    cells = survey_cells(papers, questions, files=left, **options)
     for file in files:
         if (key := (file["source"], file["digest"])) in done:
             yield done[key]
-        elif group := next(groups, None):
-            own = list(group[1])
+        else:
+            own = [row for cell in islice(cells, len(questions)) for row in cell]
             if file["digest"] and file["source"] != "-":
                 _add(journal, [*key, own])
             yield own

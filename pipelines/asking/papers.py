@@ -7,7 +7,7 @@ from nsqa.kg.matcher import Matcher
 from nsqa.pipelines.asking.answers import PASSAGES
 from nsqa.pipelines.asking.collection import Collection
 from nsqa.pipelines.asking.records import SurveyRow
-from nsqa.pipelines.asking.survey import survey_rows
+from nsqa.pipelines.asking.survey import survey_cells
 from nsqa.pipelines.documents.library import read_library
 from nsqa.pipelines.readers.choice import choose_reader
 from nsqa.pipelines.readers.folders import OWN, graph_home
@@ -54,4 +54,5 @@ class Papers(Collection):
         explain: bool = False,
     ) -> list[SurveyRow]:
         """A row for each paper and question, also where there is no answer."""
-        return list(survey_rows(self, list(questions), top, passages, min_score, explain))
+        cells = survey_cells(self, list(questions), top, passages, min_score, explain)
+        return [row for cell in cells for row in cell]

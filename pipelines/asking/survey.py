@@ -14,7 +14,7 @@ from nsqa.pipelines.terminal import notice
 JOBS_AT_ONCE = 8
 
 
-def survey_rows(
+def survey_cells(
     papers: Collection,
     questions: Sequence[str],
     top: int = 1,
@@ -22,8 +22,8 @@ def survey_rows(
     min_score: float | None = None,
     explain: bool = False,
     files: Sequence[ListedFile] | None = None,
-) -> Iterator[SurveyRow]:
-    """Up to `top` rows for each file and question, and one where there is no answer."""
+) -> Iterator[list[SurveyRow]]:
+    """For each file and question up to `top` rows, or one that says why there is no answer."""
     refused = set()
 
     def job_for(file: ListedFile, question: str) -> Job | str:
@@ -41,19 +41,19 @@ def survey_rows(
         for (file, question), job in zip(group, jobs, strict=True):
             row = partial(_row, file["source"], question, explain)
             if isinstance(job, str):
-                yield row(note=f"not read: {job}")
+                yield [row(note=f"not read: {job}")]
             elif isinstance(found := next(results), NsqaError):
                 if question not in refused:
                     refused.add(question)
                     if refused == set(questions):
                         raise found
                     notice(f"Skipped {question[:40]!r}: {found}")
-                yield row(note=f"not asked: {found}")
+                yield [row(note=f"not asked: {found}")]
             elif found:
-                yield from map(row, found)
+                yield list(map(row, found))
             else:
                 page = next((near["page"] for near in job.answerer.nearest(question, 1)), None)
-                yield row(note=NOTHING_FITS, nearest_page=page)
+                yield [row(note=NOTHING_FITS, nearest_page=page)]
 
 
 def _row(

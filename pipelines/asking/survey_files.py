@@ -32,7 +32,7 @@ def read_question_list(path: Path) -> list[str]:
     table = read_table(text, path, _is_header)
     is_table = table and not any("?" in line for line in table.title)
     listed = _column(table) if table and is_table else _lines(text, path)
-    questions = [question.strip() for question in listed if any(map(str.isalnum, question))]
+    questions = [" ".join(one.split()) for one in listed if any(map(str.isalnum, one))]
     if not (questions := [question for question in questions if not _COMMENT.match(question)]):
         raise NsqaError(f"{path} has no questions. Write one on each line.")
     return list(dict.fromkeys(questions))

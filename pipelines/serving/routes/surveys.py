@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import AsyncIterator
+from itertools import chain
 from typing import Literal
 
 from fastapi import APIRouter, Request, Response
@@ -11,7 +12,7 @@ from pydantic_core import to_json
 
 from nsqa.errors import NsqaError
 from nsqa.pipelines.asking.records import SurveyRow
-from nsqa.pipelines.asking.survey import survey_rows
+from nsqa.pipelines.asking.survey import survey_cells
 from nsqa.pipelines.asking.survey_files import write_csv
 from nsqa.pipelines.serving import messages
 from nsqa.pipelines.serving.queues import Queue
@@ -28,7 +29,7 @@ def survey_routes(service: Service) -> APIRouter:
     ) -> Response:
         """Each question asked of each paper: a line of JSON for each row, or with `table` CSV."""
         library = await run_in_threadpool(service.library, request)
-        rows = survey_rows(library.papers, **body.model_dump())
+        rows = chain.from_iterable(survey_cells(library.papers, **body.model_dump()))
         # A row at a time, so that surveys take turns, and one ends when its caller leaves.
         advance = service.lanes.in_turn(lambda: next(rows, None))
         first = await surveying.run(request, advance)

@@ -131,6 +131,7 @@ def test_a_survey_goes_on_after_an_interruption(trained, folder, surveying, aske
         written(folder / "bees.txt", BEES)
     command = (*surveying, "--output", output, *(["--top", 2] if change == "option" else []))
     resumed = trained(*command)
-    assert asked[3:] == ["bees.txt"] * bool(change) + ["trains.txt", "wasps.txt"]
+    again = {"": [], "paper": ["bees.txt"], "option": ["bees.txt", "trains.txt"]}[change]
+    assert asked[3:] == [*again, "wasps.txt"]
     assert output.read_text("utf-8-sig") == resumed.stdout == trained(*command).stdout
     assert not output.with_suffix(".csv.partial").exists()

@@ -23,6 +23,7 @@ WHEN, MEANT = "When do glaciers shrink?", 'What is meant by "attention"'
         ("Sample size\nResearch question\nDesign", ["Sample size", "Research question", "Design"]),
         (f"No.,Main research question\nRQ1,{WHEN}", [WHEN]),
         ("# mine\n10,000 samples?\n# of people?", ["10,000 samples?", "# of people?"]),
+        (f"{WHEN.replace(' ', '\xa0')}\n{WHEN}", [WHEN]),
         ("Where is Malmö?".encode("cp1252"), ["Where is Malmö?"]),
         (f"question\ttopic\n{WHEN}\tice".encode("utf-16"), [WHEN]),
     ],
