@@ -1,5 +1,6 @@
 """Starting the service."""
 
+import os
 import socket
 from collections.abc import Sequence
 from pathlib import Path
@@ -41,7 +42,8 @@ def serve(
     from nsqa.pipelines.serving.app import make_app
     from nsqa.pipelines.serving.service import Service
 
-    app = make_app(Service(workspace, run, reader, device, tokenizer, paths), token, log)
+    workers = os.process_cpu_count() or 1
+    app = make_app(Service(workspace, run, reader, device, tokenizer, paths, workers), token, log)
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:

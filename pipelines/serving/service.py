@@ -43,6 +43,7 @@ class Service:
         device: str = "auto",
         tokenizer: str | None = None,
         paths: Sequence[Path] = (),
+        workers: int = 1,
     ) -> None:
         self.workspace, self.tokenizer = graph_home(workspace, model), None
         if tokenizer:
@@ -54,7 +55,7 @@ class Service:
             self._loaded = Loaded(None, Matcher(), "")
         else:
             self._loaded = self._load()
-        library = read_library(paths, workspace.cache) if paths else None
+        library = read_library(paths, workspace.cache, workers) if paths else None
         self.reader: Reader | None = None
         self.missing = ""  # why there is no reader
         try:
@@ -87,7 +88,7 @@ class Service:
         """The upload, or the library's paper, with this id."""
         found: Held | None = self.uploads.get(key)
         if not found and self.shelf:
-            found = self.shelf.current(self._loaded.matcher, look=False).get(key)
+            found = self.shelf.current(self._loaded.matcher).get(key)
         if not found:
             raise HTTPException(404, GONE)
         return found

@@ -75,9 +75,9 @@ class Shelf:
         self._latest, self._looking = Snapshot(papers), Lock()
         self._next_look, self._is_empty = 0.0, False
 
-    def current(self, matcher: Matcher, look: bool = True) -> Snapshot:
+    def current(self, matcher: Matcher) -> Snapshot:
         """One request at a time looks for changed files; the others go on with the old ones."""
-        is_due = look and time.monotonic() >= self._next_look
+        is_due = time.monotonic() >= self._next_look
         has_new_graph = matcher is not self._latest.papers.matcher
         if (is_due or has_new_graph) and self._looking.acquire(blocking=has_new_graph):
             try:

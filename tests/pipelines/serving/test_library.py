@@ -12,6 +12,7 @@ from helpers import pdf_of, written
 from PIL import Image
 from served import ANSWER, BEES, OTHER, OTHER_PDF, PDF, QUESTION, lines_of
 
+from nsqa.errors import NsqaError
 from nsqa.pipelines.serving import uploads
 from nsqa.pipelines.serving.app import make_app
 from nsqa.pipelines.serving.service import Service
@@ -136,3 +137,21 @@ def test_a_library_needs_no_graph_and_a_graph_no_library(nsqa, trained, folder, 
     assert client.get("/v1/health").json()["edges"] == 0 and ask(client, min_score=0)["answers"]
     client = TestClient(make_app(Service(trained.workspace)), "http://localhost")
     assert ids(client) == {} and "nsqa serve papers/" in ask(client)["detail"]
+
+
+def test_the_id_of_a_changed_paper_is_refused_at_once(client, folder):
+    old = ids(client)["other.txt"]
+    written(folder / "other.txt", BEES)
+    assert "changed or is gone" in ask(client, paper=old)["detail"]
+    removed = ids(client)["other.txt"]
+    (folder / "other.txt").unlink()
+    assert client.get("/v1/paper", params={"id": removed}).status_code == 404
+
+
+def test_a_library_is_read_on_all_cores(nsqa, folder, monkeypatch):
+    def refuse(paths, cache, workers):
+        raise NsqaError(f"{workers} workers")
+
+    monkeypatch.setattr("os.process_cpu_count", lambda: 7)
+    monkeypatch.setattr("nsqa.pipelines.serving.service.read_library", refuse)
+    assert "7 workers" in nsqa.fails("serve", folder)
