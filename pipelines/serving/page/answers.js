@@ -48,7 +48,7 @@ function cards(findings, open, content) {
       open(found);
     };
     const card = button(".card", choose, content(found));
-    card.ariaPressed = found === findings[0] && Boolean(found.kind);
+    card.ariaPressed = found === findings[0];
     list.append(element("li", {}, card));
   }
   return list;

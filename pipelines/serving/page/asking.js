@@ -81,7 +81,8 @@ function draw(question, { answers, nearest }, paper, options) {
     cards,
     canGuess && button("", guess, "Show the best guess"),
   );
-  if (answers.length) open(answers[0]);
+  const [first] = [...answers, ...nearest];
+  if (first) open(first);
   else if (paper) viewer.show(paper);
   return summary(answers, nearest);
 }

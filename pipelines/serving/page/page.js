@@ -1,7 +1,7 @@
 // Puts the page together. Each module that it imports has one job.
 import { askSource } from "./asking.js";
 import { $ } from "./dom.js";
-import { offerLibrary, tryExample, watchSource } from "./source.js";
+import { offerLibrary, watchSource } from "./source.js";
 import { surveyLibrary } from "./survey.js";
 import "./theme.js";
 
@@ -11,10 +11,9 @@ function showMode(mode) {
 }
 
 watchSource((source) => {
-  showMode("asking"); // a file may be dropped on the survey
+  if ($("#sources [value=file]").checked) showMode("asking"); // a file may be dropped on the survey
   askSource(source);
 });
 $("#modes").addEventListener("change", (event) => showMode(event.target.value));
-$("#example").addEventListener("click", tryExample);
 $("#survey").addEventListener("submit", surveyLibrary);
 offerLibrary();

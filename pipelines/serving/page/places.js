@@ -1,6 +1,8 @@
 // Where a finding stands in its paper's text, and text with that place marked.
 import { element } from "./dom.js";
 
+export const NOWHERE = { spans: [], around: [0, 0] };
+
 /** The `spans` of an answer, and what is `around` them. A near passage has no spans. */
 export function placeOf(found) {
   const own = [found.start, found.end];

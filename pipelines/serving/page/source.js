@@ -26,9 +26,12 @@ const SOURCES = {
   },
 };
 
+const example = $("#example"); // it is out of the page while a paper is open
 let file;
 let isChosen = false;
 let listener;
+let offered = ""; // the listing that is shown, as JSON
+let isListing = false;
 
 function choose(kind) {
   isChosen = true;
@@ -36,6 +39,7 @@ function choose(kind) {
   for (const part of document.querySelectorAll("[data-source]")) {
     part.hidden = part.dataset.source !== kind;
   }
+  example.hidden = Boolean($("#text").value.trim()); // it would overwrite that text
   listener(SOURCES[kind]());
 }
 
@@ -54,7 +58,9 @@ export function watchSource(changed) {
   listener(SOURCES.file());
   $("#sources").addEventListener("change", (event) => choose(event.target.value));
   $("#shelf").addEventListener("change", () => choose("library"));
+  for (const target of [window, $("#shelf")]) target.addEventListener("focus", offerLibrary);
   $("#text").addEventListener("input", () => choose("text"));
+  example.addEventListener("click", tryExample);
   $("#file").addEventListener("change", (event) => chooseFile(event.target.files[0]));
   for (const name of ["dragover", "drop"]) {
     document.addEventListener(name, (event) => {
@@ -65,7 +71,7 @@ export function watchSource(changed) {
   }
 }
 
-export function tryExample() {
+function tryExample() {
   $("#text").value = EXAMPLE.text;
   $("#question").value = EXAMPLE.question;
   choose("text");
@@ -73,12 +79,27 @@ export function tryExample() {
   $("#form").requestSubmit();
 }
 
-/** Offers the service's library, if it has one. */
+/** Offers the service's library as it is now, if it has one. */
 export async function offerLibrary() {
-  // A service that fails here will fail the first question too, which says so.
+  if (isListing) return;
+  isListing = true;
+  // A service that fails here will fail the next question too, which says so.
   const files = await listing().catch(() => []);
-  const papers = files.filter((file) => file.id && !file.copy_of);
-  if (!papers.length) return;
+  isListing = false;
+  if (!files.length || JSON.stringify(files) === offered) return;
+  offered = JSON.stringify(files);
+
+  const before = $("#shelf").selectedOptions[0];
+  listPapers(files.filter((file) => file.id && !file.copy_of));
+  listSkipped(files.filter((file) => file.cause));
+  const same = [...$("#shelf").options].find((option) => option.title === before?.title);
+  $("#shelf").value = same?.value ?? "";
+  $("#library-choice").hidden = $("#modes").hidden = false;
+  const isOutdated = $("#sources [value=library]").checked && $("#shelf").value !== before?.value;
+  if (!isChosen || isOutdated) choose("library");
+}
+
+function listPapers(papers) {
   const option = ({ id, source, title }) =>
     element("option", { value: id, title: source }, shortName(source), title && ` · ${title}`);
   const all = element(
@@ -87,16 +108,14 @@ export async function offerLibrary() {
     `The whole library: ${counted(papers.length, "paper")}`,
   );
   fill($("#shelf"), all, papers.map(option));
+}
 
-  const causes = files
-    .filter((file) => file.cause)
-    .map(({ source, cause }) => `${shortName(source)}: ${cause}`);
+function listSkipped(files) {
+  const causes = files.map(({ source, cause }) => `${shortName(source)}: ${cause}`);
   fill($("#skipped summary"), `${counted(causes.length, "file")} could not be read`);
   fill(
     $("#skipped ul"),
     causes.map((cause) => element("li", {}, cause)),
   );
   $("#skipped").hidden = !causes.length;
-  $("#library-choice").hidden = $("#modes").hidden = false;
-  if (!isChosen) choose("library");
 }

@@ -3,7 +3,7 @@ import { sureness } from "./answers.js";
 import { Problem, blob, lines } from "./api.js";
 import { $, button, counted, element, fill, press } from "./dom.js";
 import { libraryPaper, listing, shortName } from "./library.js";
-import { placeOf } from "./places.js";
+import { NOWHERE, placeOf } from "./places.js";
 import { Task } from "./task.js";
 import { Viewer } from "./viewer.js";
 
@@ -12,7 +12,7 @@ const LONGEST_QUESTION = 2000;
 
 const task = new Task($("#surveying .task"), $("#questions"));
 const viewer = new Viewer($("#surveying .viewer"));
-let rows = [];
+let rows = []; // of whole papers: in a file, a cell that was not reached would mean no answer
 
 function questionsTyped() {
   const typed = $("#questions")
@@ -29,30 +29,32 @@ function questionsTyped() {
   return questions;
 }
 
-function finding(row) {
-  if (row.answer === null) {
-    const note = row.note.startsWith("not ") ? row.note : "No answer";
-    return element(
-      "span.quiet",
-      {},
-      note,
-      row.nearest_page && ` (nearest: page ${row.nearest_page})`,
-    );
-  }
+function opener(row, name, place, ...content) {
   const open = () => {
     press(choice, $("#table"));
-    viewer.show(libraryPaper(row.paper, row.source), placeOf(row));
+    viewer.show(libraryPaper(row.paper, row.source), place);
     viewer.bringIntoView();
   };
+  const choice = button(name, open, content);
+  choice.ariaPressed = false;
+  return choice;
+}
+
+function finding(row) {
+  if (row.answer === null) {
+    const { note, nearest_page: page } = row;
+    return [
+      element("p.quiet", {}, note.startsWith("not ") ? note : "No answer"),
+      page && opener(row, ".plain", { ...NOWHERE, page }, `Nearest: page ${page}`),
+    ];
+  }
   const about = element(
     "span.about",
     {},
     sureness(row.score),
     element("span.where", {}, `page ${row.page}`),
   );
-  const choice = button(".card", open, element("span.quote.near", {}, row.answer), about);
-  choice.ariaPressed = false;
-  return choice;
+  return opener(row, ".card", placeOf(row), element("span.quote.near", {}, row.answer), about);
 }
 
 /** Draws an empty table, and returns a function that enters a row of the survey in it. */
@@ -83,7 +85,7 @@ function startTable(questions, files) {
       );
     }
     fill(lineOf.get(row.source).cells[1 + questions.indexOf(row.question)], finding(row));
-    $("#table").hidden = $("#downloads").hidden = false;
+    $("#table").hidden = false;
   };
 }
 
@@ -98,10 +100,13 @@ export function surveyLibrary(event) {
     const files = await listing(signal);
     const enter = startTable(questions, files);
     progress.max = questions.length * files.length;
+    const unfinished = [];
     for await (const row of lines("survey", { body: { questions }, signal })) {
       if (row.detail) throw new Problem(row.detail);
-      progress.value = rows.push(row);
       enter(row);
+      progress.value += 1;
+      if (unfinished.push(row) === questions.length) rows.push(...unfinished.splice(0));
+      $("#downloads").hidden = !rows.length;
     }
     const answered = rows.filter((row) => row.answer !== null).length;
     return `Done: ${counted(answered, "answer")} in ${counted(rows.length, "cell")}.`;

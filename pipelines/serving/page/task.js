@@ -14,8 +14,8 @@ export class Task {
     this.#home = home;
     fill(place, this.#status, this.#cancel, this.#error);
     this.stop();
-    place.parentElement.addEventListener("keydown", (event) => {
-      if (event.key === "Escape" && !this.#cancel.hidden) this.#cancelled();
+    document.addEventListener("keydown", (event) => {
+      if (event.key === "Escape" && this.#cancel.checkVisibility()) this.#cancelled();
     });
   }
 

@@ -2,9 +2,9 @@
 import { causeOf } from "./api.js";
 import { $, button, element, fill } from "./dom.js";
 import { Pages } from "./pages.js";
+import { NOWHERE } from "./places.js";
 import { Prose } from "./prose.js";
 
-const NOWHERE = { spans: [], around: [0, 0] };
 const NARROW = 600; // pixels, in which a whole page's print is too small to read
 
 export class Viewer {
@@ -12,7 +12,7 @@ export class Viewer {
   #empty;
   #paper;
   #place;
-  #view; // a promise of `Pages` or `Prose`
+  #view; // a promise of `Pages` or `Prose`; none if the paper is to be opened anew
   #opening = new AbortController();
   #marking = new AbortController();
   #name = element("h2");
@@ -46,7 +46,7 @@ export class Viewer {
   }
 
   async show(paper, place = NOWHERE) {
-    if (paper !== this.#paper) this.#open(paper);
+    if (paper !== this.#paper || !this.#view) this.#open(paper);
     this.#marking.abort();
     const { signal } = (this.#marking = new AbortController());
     this.#place = place;
@@ -58,7 +58,7 @@ export class Viewer {
       this.#reveal();
     } catch (error) {
       if (signal.aborted) return;
-      this.#paper = undefined; // so that it is opened anew
+      this.#view = undefined;
       fill(
         this.#error,
         causeOf(error),
@@ -96,9 +96,8 @@ export class Viewer {
   }
 
   #again() {
-    const paper = this.#paper;
-    this.#paper = undefined;
-    if (paper) this.show(paper, this.#place);
+    this.#view = undefined;
+    this.show(this.#paper, this.#place);
   }
 
   #zoom() {
@@ -106,13 +105,15 @@ export class Viewer {
     this.#reveal();
   }
 
-  /** Scrolls the paper to its mark, and leaves the rest of the page where it is. */
+  /** Scrolls the paper to its mark or else its page, and leaves all else where it is. */
   #reveal() {
-    const mark = $("mark", this.#sheets) ?? $(".around", this.#sheets);
+    const sheet = this.#sheets.querySelectorAll(".sheet")[this.#place?.page - 1];
+    const mark = $("mark", this.#sheets) ?? $(".around", this.#sheets) ?? sheet;
     if (!mark) return;
     const [own, frame] = [mark, this.#sheets].map((one) => one.getBoundingClientRect());
     const left = own.left - frame.left - Math.max(frame.width - own.width, 0) / 2;
-    this.#sheets.scrollBy({ left, top: own.top - frame.top - frame.height / 3 });
+    const above = mark === sheet ? 0 : frame.height / 3;
+    this.#sheets.scrollBy({ left, top: own.top - frame.top - above });
   }
 
   #toggle(name, changed) {

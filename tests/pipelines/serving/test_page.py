@@ -1,11 +1,12 @@
 """The page in a browser: what it shows."""
 
 import csv
+import json
 
 import pytest
-from helpers import written
+from helpers import pdf_of, written
 from playwright.sync_api import expect
-from served import ANSWER, BEES, OTHER, PDF, QUESTION, ask, choose, paste
+from served import ANSWER, BEES, OTHER, PDF, QUESTION, ask, choose, lines_of, paste
 
 MARKUP = "😀 <img src=x onerror=alert(1)> <b>Bees</b>"
 
@@ -74,7 +75,9 @@ def test_no_answer_has_its_nearest_passages_and_a_guess(start, visit):
     paste(page, BEES)
     ask(page)
     expect(page.locator(".statement")).to_have_text("No answer found")
-    page.locator(".card", has_text="winter losses").click()
+    expect(page.locator(".card", has_text="winter losses")).to_have_attribute(
+        "aria-pressed", "true"
+    )
     expect(page.locator(".viewer .around")).to_have_text(BEES)
     page.get_by_role("button", name="Show the best guess").click()
     expect(page.locator(".statement").first).to_have_text(ANSWER)
@@ -103,6 +106,53 @@ def test_a_library_is_asked_and_surveyed(start, visit, folder):
     assert (bees[QUESTION], other[OTHER["question"]]) == (ANSWER, OTHER["answer"])
 
 
+def test_the_list_of_papers_follows_the_folder(start, visit, folder):
+    page = visit(start(folder))
+    page.select_option("#shelf", index=2)
+    ask(page, OTHER["question"])
+    expect(page.locator(".viewer mark")).to_have_text(OTHER["answer"])
+    written(folder / "added.txt", "Wasps rest.")
+    page.focus("#shelf")
+    expect(page.locator("#shelf")).to_contain_text("added.txt")
+    expect(page.locator("#shelf :checked")).to_contain_text("other.txt")
+    expect(page.locator(".viewer mark")).to_have_text(OTHER["answer"])
+
+    written(folder / "other.txt", "Ants march.")
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator(".prose")).to_have_text("Ants march.")
+    expect(page.locator("#answers")).to_be_empty()
+
+
+def test_a_survey_that_breaks_off_keeps_its_whole_papers(start, visit, folder):
+    written(folder / "bees.pdf", pdf_of(["A cover."], ["Introduction", *lines_of(BEES)]))
+    page = visit(start(folder))
+
+    def broken_off(route):
+        body = route.request.post_data_json | {"min_score": 1}
+        rows = route.fetch(post_data=body).text().splitlines()[:3]
+        route.fulfill(body="\n".join([*rows, json.dumps({"detail": "It broke off."}), ""]))
+
+    page.route("**/v1/survey?", broken_off)
+    page.get_by_text("Survey", exact=True).click()
+    page.fill("#questions", f"{QUESTION}\n{OTHER['question']}")
+    page.get_by_role("button", name="Run the survey").click()
+    expect(page.get_by_text("It broke off.")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download this table").click()
+    _, only = download.value.path().read_text("utf-8").splitlines()
+    assert only.endswith("bees.pdf,,")
+    page.get_by_role("button", name="Nearest: page 2").first.click()
+    expect(page.get_by_alt_text("Page 2")).to_be_in_viewport(ratio=0.5)
+
+
+def test_the_example_cannot_overwrite_pasted_text(start, visit):
+    page = visit(start())
+    paste(page, BEES)
+    expect(page.get_by_role("button", name="Try an example")).to_be_hidden()
+    paste(page, "")
+    expect(page.get_by_role("button", name="Try an example")).to_be_visible()
+
+
 def test_text_stays_text(start, visit, folder):
     written(folder / "<img src=x>.txt", f"{MARKUP}. {BEES}")
     (folder / "bees.pdf").unlink()
@@ -113,6 +163,19 @@ def test_text_stays_text(start, visit, folder):
     for part in (".prose", ".passage"):
         expect(page.locator(part)).to_contain_text(MARKUP)
     expect(page.locator("img, b")).to_have_count(0)
+
+
+def test_the_other_cards_fit_a_phone(start, visit, folder):
+    (folder / "bees.pdf").rename(folder / f"{'long' * 50}.pdf")
+    page = visit(start(folder), viewport={"width": 375, "height": 667})
+
+    def lenient(route):
+        route.continue_(post_data=route.request.post_data_json | {"min_score": 0})
+
+    page.route("**/v1/ask*", lenient)
+    ask(page)
+    expect(page.locator(".card[aria-pressed=false]").first).to_be_visible()
+    assert overflow(page) == 0
 
 
 def test_a_phone_in_the_dark(start, visit):

@@ -122,6 +122,25 @@ def test_cancelling(start, visit):
         nothing_is_shown(page)
 
 
+def test_escape_cancels_from_anywhere(start, visit):
+    page = with_an_answer(visit(start()))
+    Held(page, "ask")
+    ask(page)
+    page.press(".sheets", "Escape")
+    expect(page.locator("#asking [role=status]")).to_have_text("Cancelled.")
+
+
+def test_a_failed_mark_leaves_with_its_answer(start, visit):
+    page = visit(start())
+    page.route("**/v1/paper/boxes?*", lambda route: route.abort())
+    choose(page, "bees.pdf", PDF)
+    ask(page)
+    expect(again := page.get_by_role("button", name="Try again")).to_be_visible()
+    Held(page, "ask")
+    ask(page, OTHER["question"])
+    expect(again).to_be_hidden()
+
+
 def test_the_token_after_an_upload(start, visit, folder):
     page = visit(start(folder, token=TOKEN))
     refusal = page.locator("#refusal")
