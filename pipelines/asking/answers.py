@@ -123,7 +123,7 @@ class Answerer:
         if len(question) > LONGEST_QUESTION:
             raise NsqaError(f"The question has over {LONGEST_QUESTION:,} characters. Shorten it.")
         if not any(map(str.isalnum, question)):
-            raise NsqaError("The question has no words. Type one, in quotes.")
+            raise NsqaError("The question has no words. Type one.")
         picks = []
         for paper, share in self._shares(question, count).items():
             ranking = paper.rank(question, self.ranker)

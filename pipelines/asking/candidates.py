@@ -8,6 +8,7 @@ import numpy as np
 
 from nsqa.kg.relations import CODES
 from nsqa.model.readers.example import Example
+from nsqa.model.readers.lengths import answer_words
 from nsqa.model.readers.reader import Reader
 from nsqa.model.readers.replies import Reply
 from nsqa.model.readers.search import find_replies
@@ -71,7 +72,14 @@ def read_passages(reader: Reader, picks: Sequence[Pick], count: int = 1) -> list
             picks, examples, find_replies(reader, examples, count, headings), strict=True
         )
         for reply in replies
+        if not is_echo(reply.text(example.context), example.question)
     ]
+
+
+def is_echo(answer: str, question: str) -> bool:
+    """Whether an answer adds no word to its question. One that takes a choice need not."""
+    said, asked = set(answer_words(answer)), set(answer_words(question))
+    return not said or (said <= asked - {"yes", "no"} and "or" not in asked)
 
 
 def _judged(reply: Reply, ranking: Ranking) -> Reply:

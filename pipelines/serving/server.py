@@ -3,6 +3,7 @@
 import os
 import socket
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -52,4 +53,5 @@ def serve(
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     notice(f"Serving on http://{name}:{listener.getsockname()[1]} (Ctrl-C stops it)")
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=STOPPING_SECONDS)
-    uvicorn.Server(config).run([listener])
+    with suppress(KeyboardInterrupt):  # the usual way to stop it, and no failure
+        uvicorn.Server(config).run([listener])

@@ -12,6 +12,7 @@ from helpers import pdf_of, run_process, sample_rows, written
 
 from nsqa import NsqaError, Papers
 from nsqa.model.readers.transformer import hub
+from nsqa.pipelines.asking.candidates import is_echo
 from nsqa.pipelines.asking.search import Search
 from nsqa.pipelines.readers import choice
 from nsqa.pipelines.readers.folders import SHIPPED
@@ -238,6 +239,21 @@ def test_a_heading_is_no_answer_and_what_is_never_mentioned_is_denied(real_defau
     assert found[0]["answer"] == "Early treatment"
     assert not any(text.index("Early") <= answer["start"] < body for answer in found)
     assert papers.ask("Does the method use lasers?", min_score=0)[0]["answer"] == "no"
+
+
+@pytest.mark.parametrize(
+    ("answer", "question", "says_nothing"),
+    [
+        ("the", "Who funded the work?", True),
+        (").", "Is it cats or dogs?", True),
+        ("The baseline models", "Which baseline models are used?", True),
+        ("two baseline models", "Which baseline models are used?", False),
+        ("by hand", "Were they labelled by hand or by a model?", False),
+        ("no", "Is there no baseline?", False),
+    ],
+)
+def test_an_echo_of_the_question_is_no_answer(answer, question, says_nothing):
+    assert is_echo(answer, question) == says_nothing
 
 
 def test_the_shipped_reader_is_small():
