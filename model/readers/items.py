@@ -39,4 +39,7 @@ def items_of(example: Example, span: Span, inside: np.ndarray) -> list[tuple[int
             if is_joiner[gap].any():
                 runs.append([at, at])
             runs[-1][1] = at
+    for run in runs:
+        while run[1] > run[0] and is_joiner[run[1]]:  # the comma of "SVM, and CRF"
+            run[1] -= 1
     return [example.offsets(first, last) for first, last in runs]

@@ -56,7 +56,12 @@ def span_reply(example: Example, span: Span, presence: float) -> Reply:
 
 
 def agreed_reply(
-    example: Example, spans: Sequence[Span], presence: float, inside: np.ndarray, yes: float
+    example: Example,
+    spans: Sequence[Span],
+    presence: float,
+    inside: np.ndarray,
+    yes: float,
+    distinct: int,
 ) -> Reply:
     """The span that agrees best with all: as a verdict's evidence, or cut by `inside` [C]."""
     fits = agreements(spans)
@@ -64,7 +69,7 @@ def agreed_reply(
     reply = span_reply(example, span, presence)
     reply = reply._replace(logit=spans[0].score, agreement=fits.max().item())
     if is_polar(example.question):
-        return reply.with_verdict(-math.inf if is_denied(example, span) else yes)
+        return reply.with_verdict(-math.inf if is_denied(example, span, distinct) else yes)
     items = items_of(example, span, inside)
     return reply._replace(kind="list" if items[1:] else "span", items=items)
 
@@ -76,11 +81,14 @@ def is_polar(question: str) -> bool:
     return bool(opens and not is_choice and not _ASKS_POLITELY.match(question))
 
 
-def is_denied(example: Example, span: Span) -> bool:
-    """Whether the span negates a word of the question. Too few examples show the reader that."""
+def is_denied(example: Example, span: Span, distinct: int) -> bool:
+    """Whether the span negates a word of the question. Too few examples show the reader that.
+
+    `distinct` is the code of links between opposites: "not private" does not deny "public".
+    """
     if _NEGATION.search(example.question.replace("or not", "")):
         return False
-    links = example.links
+    links = example.links.take(example.links.relation != distinct)
     linked = links.context[
         (links.weight == 1) & (links.context > span.first) & (links.context <= span.last)
     ]

@@ -54,16 +54,17 @@ def find_replies(
             is_shut = torch.arange(reading.start.size(1)) < torch.tensor(shut)[:, None]
             start = reading.start.masked_fill(is_shut.to(reading.start.device), MASKED)
             reading = reading._replace(start=start)
-        replies = _replies(reading, parts, reader.decoding, count)
+        replies = _replies(reading, parts, reader, count)
         for window, ranked in zip(group, replies, strict=True):
             found[window.owner] += ranked
     return [[reply for _, reply in sorted(ranked, reverse=True)[:count]] for ranked in found]
 
 
 def _replies(
-    reading: Reading, examples: Sequence[Example], decoding: Decoding, count: int
+    reading: Reading, examples: Sequence[Example], reader: Reader, count: int
 ) -> Iterator[list[tuple[float, Reply]]]:
     """For each example, its best reply and up to `count` beside it, each with its ranking score."""
+    decoding, distinct = reader.decoding, reader.rules.relations.index("distinct")
     longest, has_heads = decoding.longest_answer, reading.inside is not None
     wanted = LIST_CANDIDATES if has_heads else CANDIDATES if decoding.length_shift else 1
     likely, presences = best_spans(reading, longest, wanted), presence(reading).tolist()
@@ -75,7 +76,7 @@ def _replies(
         ranks = [_shifted(example, span, decoding) for span in spans]
         if reading.inside is not None and reading.yes is not None:
             inside, yes = reading.inside[row].cpu().numpy(), reading.yes[row].item()
-            best = agreed_reply(example, spans, presences[row], inside, yes)
+            best = agreed_reply(example, spans, presences[row], inside, yes, distinct)
         else:
             best = span_reply(example, spans[int(np.argmax(ranks))], presences[row])
             best = best._replace(logit=spans[0].score)

@@ -1,6 +1,7 @@
 """What a reader finds in a paper's passages, with the signals that say how far to trust it."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ from nsqa.pipelines.asking.search import asked_words
 from nsqa.pipelines.features.live import example_of
 
 UNMENTIONED_ODDS = 1.6  # by logistic regression on QASPER's yes-or-no training questions
+_OFFERS_A_CHOICE = re.compile(r"\b(or|versus|vs|which of)\b|^between\b", re.I)
+_LETTER_A = re.compile(r"(?<=\w )A\b")  # of "vitamin A", which scoring takes for an article
 
 
 class Pick(NamedTuple):
@@ -78,8 +81,8 @@ def read_passages(reader: Reader, picks: Sequence[Pick], count: int = 1) -> list
 
 def is_echo(answer: str, question: str) -> bool:
     """Whether an answer adds no word to its question. One that takes a choice need not."""
-    said, asked = set(answer_words(answer)), set(answer_words(question))
-    return not said or (said <= asked - {"yes", "no"} and "or" not in asked)
+    said, asked = ({*answer_words(text), *_LETTER_A.findall(text)} for text in (answer, question))
+    return not said or (said <= asked - {"yes", "no"} and not _OFFERS_A_CHOICE.search(question))
 
 
 def _judged(reply: Reply, ranking: Ranking) -> Reply:

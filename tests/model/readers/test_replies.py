@@ -6,11 +6,15 @@ from hypothesis import strategies as st
 from torch import nn
 
 from nsqa import Matcher
+from nsqa.kg.links import Link
+from nsqa.kg.relations import CODES
 from nsqa.model.readers.items import items_of
 from nsqa.model.readers.replies import agreements, is_denied, is_polar
 from nsqa.model.readers.spans import Span
 from nsqa.model.readers.transformer.adapter import adapt, merge
 from nsqa.pipelines.features.live import example_of
+
+DISTINCT = CODES["distinct"]
 
 
 @pytest.mark.parametrize(
@@ -34,6 +38,12 @@ def test_a_list_is_cut_only_where_its_items_stand_apart():
     logits = np.array([1 if token in inside else -1 for token in text.tokens])
     items = items_of(example, Span(0, 1, len(logits) - 1, 0), logits)
     assert [text.text[a:b] for a, b in items] == ["LDA model", "a new SVM", "CRF"]
+
+
+def test_no_item_ends_with_a_comma():
+    text = Matcher().analyse("SVM, and CRF")
+    items = items_of(example_of(text, text, []), Span(0, 0, 3, 0), np.array([1, 1, -1, 1]))
+    assert [text.text[a:b] for a, b in items] == ["SVM", "CRF"]
 
 
 @pytest.mark.parametrize(
@@ -87,4 +97,10 @@ def test_a_sentence_that_negates_the_question(sentence, expected):
     matcher = Matcher()
     context, question = matcher.analyse(sentence), matcher.analyse("Were the raters blinded?")
     example = example_of(context, question, matcher.link(context, [question])[0])
-    assert is_denied(example, Span(0, 0, len(context.tokens) - 1, 0)) == expected
+    assert is_denied(example, Span(0, 0, len(context.tokens) - 1, 0), DISTINCT) == expected
+
+
+def test_a_negated_opposite_denies_nothing():
+    context, question = map(Matcher().analyse, ("It is not private.", "Is it public?"))
+    example = example_of(context, question, [Link(3, 2, DISTINCT, 1)])
+    assert not is_denied(example, Span(0, 0, 4, 0), DISTINCT)

@@ -250,6 +250,9 @@ def test_a_heading_is_no_answer_and_what_is_never_mentioned_is_denied(real_defau
         ("two baseline models", "Which baseline models are used?", False),
         ("by hand", "Were they labelled by hand or by a model?", False),
         ("no", "Is there no baseline?", False),
+        ("vitamin A", "Which vitamin was given?", False),
+        ("BERT", "Which of BERT and ELMo does better?", False),
+        ("ELMo", "Between BERT and ELMo, which is smaller?", False),
     ],
 )
 def test_an_echo_of_the_question_is_no_answer(answer, question, says_nothing):
