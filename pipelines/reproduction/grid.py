@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import torch
 
-from nsqa.pipelines.training.settings import PRESETS
+from nsqa.pipelines.training.settings import PRESETS, Settings
 
 SCHOLARLYREAD, SQUAD = "scholarlyread", "squad"
 SQUAD_TENTH, SQUAD_WHOLE = 8760, 87_000
@@ -68,6 +68,8 @@ class Cell(NamedTuple):
         elif self.dataset == SCHOLARLYREAD and not self.is_whole:
             epochs = epochs or TENTH_EPOCHS
         own = {key: getattr(self, key) for key in ("dataset", "preset", "fraction", "seed")}
+        # A GPU's larger batches would leave a quarter of the steps, too few for a rule to show.
+        own["batch_size"] = Settings.of(own).optimiser.batch_size
         return CONDITIONS[self.condition][1] | own | ({"epochs": epochs} if epochs else {})
 
 

@@ -7,6 +7,7 @@ from nsqa import Workspace
 from nsqa.pipelines.demo import SAMPLE
 from nsqa.pipelines.features.shards import Shards
 from nsqa.pipelines.reproduction import grid
+from nsqa.pipelines.training.settings import Settings
 from nsqa.pipelines.workspace.runs import Run
 
 
@@ -79,6 +80,11 @@ def test_new_inputs_never_meet_old_results(sample, tmp_path, monkeypatch):
     vectors = copy.json("data", "vectors", written(tmp_path / "v.txt", "bee 1 0\nhive 0 1\n"))
     bench = Workspace(Path(run(copy)["runs"][0]).parents[1])
     assert Shards.of(bench, "scholarlyread", "train").about["vectors"] == vectors["fingerprint"]
+
+
+def test_a_gpu_takes_the_same_steps():
+    for cell in (cell for table in grid.TABLES for cell in grid.cells(table, 1, 9000)):
+        assert Settings.of(cell.settings(None), on_gpu=True) == Settings.of(cell.settings(None))
 
 
 def test_all_of_squad_gives_the_full_grid():
