@@ -113,10 +113,10 @@ def alone(function, *arguments):
 
 
 def main(dataset, count=None):
-    count = int(count or (900 if ON_GPU else 30))
+    count, status = int(count or (900 if ON_GPU else 30)), 0
     if ON_GPU:
         tests = (sys.executable, "-m", "pytest", "-q", CUDA_TESTS, "--confcutdir", CUDA_TESTS)
-        subprocess.run(tests, check=True)
+        status = subprocess.run(tests, check=False).returncode
         print(torch.cuda.get_device_name())
     sides = {
         "nsqa": (ours, count, {}),
@@ -126,16 +126,22 @@ def main(dataset, count=None):
         "textbook, packed": (textbook, max(count // 30, 3), True),
     }
     for preset in ("fast", "paper"):
-        first = None
+        first = float("nan")
         for name, (function, *arguments) in sides.items():
-            speed, waiting, launched, awaited = alone(function, dataset, preset, *arguments)
-            first = first or speed
+            try:
+                speed, waiting, launched, awaited = alone(function, dataset, preset, *arguments)
+            except RuntimeError as error:  # such as CUDA's; the other sides are still wanted
+                print(f"{preset:6}{name:19}failed: {error}", flush=True)
+                status = 1
+                continue
+            first = speed if name == "nsqa" else first
             print(
                 f"{preset:6}{name:19}{speed:8.1f} examples/s, nsqa {first / speed:4.1f} x; "
                 f"{waiting:5.1%} waiting for data; {launched} operations, {awaited} values read",
                 flush=True,
             )
+    return status
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    sys.exit(main(*sys.argv[1:]))
