@@ -84,6 +84,9 @@ def on_device[Batch](batch: Batch, device: torch.device) -> Batch:
     """The batch with all its tensors moved."""
     if device.type == "cpu":
         return batch
-    # From pinned memory, the host need not wait for the copy.
-    moved: Batch = tree_map_only(Tensor, lambda t: t.pin_memory().to(device, None, True), batch)
+    # From pinned memory, the host need not wait for the copy. A tensor with gaps would be
+    # gathered in memory that is not pinned.
+    moved: Batch = tree_map_only(
+        Tensor, lambda t: t.contiguous().pin_memory().to(device, non_blocking=True), batch
+    )
     return moved

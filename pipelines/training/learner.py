@@ -2,7 +2,6 @@
 
 import copy
 import math
-from collections.abc import Callable
 
 import torch
 from torch import Tensor, distributed, nn
@@ -47,9 +46,9 @@ class Learner:
         self.steps = 0
         # The loss and the questions so far, summed on the device so that no step waits for it.
         self.totals = torch.zeros(2, dtype=torch.float64, device=device)
-        self._take: Callable[[Step], None] = lambda step: self._update(on_device(step, device))
+        self._captured: Captured | None = None
         if settings.capture and is_cuda and reader.is_paddable and not distributed.is_initialized():
-            self._take = Captured(self._update, device)
+            self._captured = Captured(self._update, device)
 
     def learn(self, step: Step, done: float) -> None:
         """`done` is the share of the run that lies behind, counting half of this step."""
@@ -59,7 +58,10 @@ class Learner:
             self._optimiser.param_groups[0]["lr"].fill_(settings.learning_rate * rate)
         if not self.network.training:
             self.network.train()
-        self._take(step)
+        if self._captured:
+            self._captured(step)
+        else:
+            self._update(on_device(step, self.device))
         self.steps += 1
         if settings.averaging:
             # A short run's average must not be mostly its random start.

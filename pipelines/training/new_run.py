@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from nsqa.errors import NsqaError
 from nsqa.files import read_settings_text
@@ -44,7 +45,7 @@ def rule_text(rule: str) -> str:
 
 
 def prepare_reader(
-    run: Run, settings: Settings, data: Selection, parent: Run | None
+    run: Run, settings: Settings, data: Selection, parent: Run | None, device: torch.device
 ) -> tuple[Reader, ReaderInputs]:
     """An untrained reader for these settings and data."""
     if parent:
@@ -56,7 +57,7 @@ def prepare_reader(
         rules = rule_text(settings.network.rule)
         vectors = None if settings.network.encoder else _vectors(run, settings, data)
     reader = new_reader(
-        run.name, settings.network, rules, vectors, parent.encoder if parent else None
+        run.name, settings.network, rules, vectors, parent.encoder if parent else None, device
     )
     if parent:
         check_frozen(reader, parent.about.get("frozen"))

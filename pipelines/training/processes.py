@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import distributed
 
+from nsqa.errors import NsqaError
 from nsqa.model.devices import best_device
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
@@ -57,6 +58,8 @@ def joined(device: str = "auto") -> Iterator[Processes]:
     _keep_freed_memory()
     if (place := best_device(device)).type == "cuda":
         place = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+        if place.index >= (count := torch.cuda.device_count()):
+            raise NsqaError(f"There are more processes than GPUs. Use --nproc-per-node {count}.")
         torch.cuda.set_device(place)
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield Processes(0, 1, place)

@@ -67,7 +67,7 @@ def train(
             _check_same_job(old, data, processes.world)
             reader = untrained_reader(old, processes.device)
         else:
-            reader, inputs = prepare_reader(run, settings, data, start)
+            reader, inputs = prepare_reader(run, settings, data, start, processes.device)
         if start:
             load_weights(reader.network, read_tensors(start.weights)[0])
         if processes.is_first:

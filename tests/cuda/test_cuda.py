@@ -75,7 +75,7 @@ def test_captured_steps_equal_plain_ones(workspace, monkeypatch, preset):
         for number, step in enumerate(Schedule(groups, reader.batcher, settings)):
             learner.learn(step, (number + 1) / 30)
             found.append(learner.mean_loss())
-        assert bool(learner._take._graphs) == (plain_steps < 99)
+        assert bool(learner._captured._graphs) == (plain_steps < 99)
         return found
 
     assert losses(2) == pytest.approx(losses(99), rel=2e-3)

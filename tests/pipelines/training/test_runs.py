@@ -6,6 +6,8 @@ import torch
 import transformers
 from helpers import TINY, jsonl, sample_rows, weights, written
 
+from nsqa.model.readers.transformer import reader
+
 
 def test_how_often_rules_fire(sample, tmp_path):
     rules = "same & attends -> aligned\nabbreviation -> aligned\n~related -> ~aligned"
@@ -88,3 +90,12 @@ def test_an_adapter_refuses_another_encoder(sample, tiny_bert, tmp_path):
     config = transformers.AutoConfig.from_pretrained(bert)
     transformers.BertForQuestionAnswering(config).save_pretrained(bert)
     assert "other weights" in sample.fails("eval", "--split", "dev")
+
+
+def test_an_adapters_encoder_has_the_type_of_the_chosen_device(sample, tiny_bert, monkeypatch):
+    asked = []
+    monkeypatch.setattr(reader, "best_device", lambda: torch.device("cuda"))
+    monkeypatch.setattr(reader, "has_bfloat16", asked.append)
+    small = ("--adapter", 2, "--epochs", 1, "--fraction", 0.1)
+    sample("train", "--encoder", tiny_bert, *small, "--device", "cpu")
+    assert set(asked) == {torch.device("cpu")}
