@@ -57,6 +57,12 @@ def no_downloads_or_user_cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def in_32_bits(monkeypatch):
+    """As on a CPU without bfloat16, for tests that compare a transformer's digits."""
+    monkeypatch.setattr("torch.cpu._is_avx512_bf16_supported", lambda: False)
+
+
+@pytest.fixture
 def nsqa(tmp_path):
     return Commands(tmp_path / "home")
 

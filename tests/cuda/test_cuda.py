@@ -101,7 +101,8 @@ def test_a_stopped_run_goes_on(workspace, monkeypatch):
 
 
 @pytest.mark.parametrize("run", ["run-001", "encoder"])
-def test_runs_from_a_cpu_answer_the_same(workspace, run):
+def test_runs_from_a_cpu_answer_the_same(workspace, run, monkeypatch):
+    monkeypatch.setattr("nsqa.model.readers.transformer.network.has_bfloat16", lambda _: False)
     scores = {evaluate(workspace, "test", run=run, device=d)["f1"] for d in ("cpu", "cuda")}
     assert len(scores) == 1
 

@@ -1,11 +1,13 @@
 """A Hugging Face extractive model, with rules on the attention between question and context."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from nsqa.model.devices import has_bfloat16
 from nsqa.model.logic.layer import RuleLayer
 from nsqa.model.readers.batch import MASKED, Reading, SparseLinks
 from nsqa.model.readers.transformer.steering import steering
@@ -39,7 +41,8 @@ class SteeredEncoder(nn.Module):
     def forward(self, batch: PieceBatch) -> Reading:
         """The logits of each context token as the answer's start and end."""
         steer = {"steer": self._steering(batch)} if self.rules.rules else {}
-        output = self.encoder(**batch.inputs, **steer, output_hidden_states=bool(self.heads))
+        with self._precision():
+            output = self.encoder(**batch.inputs, **steer, output_hidden_states=bool(self.heads))
         start, end = output.start_logits.float(), output.end_logits.float()  # [B, P]
         inside = yes = None
         if self.heads:
@@ -58,6 +61,13 @@ class SteeredEncoder(nn.Module):
 
         start, end = by_token(start, batch.first_pieces), by_token(end, batch.last_pieces)
         return Reading(start, end, inside=inside, yes=yes)
+
+    def _precision(self) -> AbstractContextManager[object]:
+        """Weights that are trained stay in 32 bits, but answering in those is far slower."""
+        weight = next(self.encoder.parameters())
+        if self.training or weight.dtype != torch.float32 or not has_bfloat16(weight.device):
+            return nullcontext()
+        return torch.autocast(weight.device.type, torch.bfloat16)
 
     def _steering(self, batch: PieceBatch) -> Callable[[Tensor], Tensor]:
         """Pieces are linked where their tokens are."""

@@ -51,8 +51,7 @@ def examples():
 
 
 @pytest.mark.parametrize("rule", ["none", "r1", "r2"])
-def test_it_reads_as_transformers_does(model, rule, monkeypatch):
-    monkeypatch.setattr("nsqa.model.readers.transformer.reader.has_bfloat16", lambda _: False)
+def test_it_reads_as_transformers_does(model, rule, in_32_bits):
     settings = NetworkSettings(encoder=str(model), adapter=2)
     theirs, ours = (new_reader("", settings, rule, only_answers=own) for own in (False, True))
     assert isinstance(ours.encoder.model, Bert) and not isinstance(theirs.encoder.model, Bert)

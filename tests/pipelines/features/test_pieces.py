@@ -41,6 +41,7 @@ def test_pieces_are_linked_exactly_where_their_words_are(sample, tokenizer, wind
         piece_links(matcher, tokenizer, CONTEXT, QUESTION * 20, window)
 
 
+@pytest.mark.usefixtures("in_32_bits")
 def test_a_steered_model_reads_as_the_trainers_does(sample, tokenizer, tiny_bert):
     folder = sample.workspace.features("sample", "test")
     row, example = next(iter(ShardDataset(folder))), next(iter(Shards(folder)))[0]

@@ -35,7 +35,7 @@ def test_the_graph_has_its_edges_and_gives_the_same_links(nsqa, expected):
 
 @pytest.mark.parametrize("run", ["run-001", "encoder"])
 def test_runs_give_the_same_answers_also_after_new_vectors_and_shards(
-    nsqa, expected, tmp_path, run
+    nsqa, expected, tmp_path, run, in_32_bits
 ):
     def answers():
         nsqa("eval", "--split", "test", "--run", run, "--predictions", tmp_path / "p.json")
