@@ -69,7 +69,8 @@ def measured(learn, steps, warm_up, count):
     for _ in range(count):
         asked = time.perf_counter()
         step = next(steps)
-        waiting += time.perf_counter() - asked
+        if not ON_GPU or torch.cuda.current_stream().query():  # a GPU with work left is not waiting
+            waiting += time.perf_counter() - asked
         learn(step)
         examples += len(step.targets.spans)
     seconds = now() - began
@@ -113,15 +114,14 @@ def alone(function, *arguments):
 
 
 def main(dataset, count=None):
-    count, status = int(count or (900 if ON_GPU else 30)), 0
+    count, status = int(count or (600 if ON_GPU else 30)), 0
     if ON_GPU:
         tests = (sys.executable, "-m", "pytest", "-q", CUDA_TESTS, "--confcutdir", CUDA_TESTS)
         status = subprocess.run(tests, check=False).returncode
         print(torch.cuda.get_device_name())
     sides = {
         "nsqa": (ours, count, {}),
-        "nsqa, 32-bit": (ours, count, {"mixed_precision": False}),
-        **({"nsqa, --capture": (ours, count, {"capture": True})} if ON_GPU else {}),
+        **({} if ON_GPU else {"nsqa, 32-bit": (ours, count, {"mixed_precision": False})}),
         "textbook, unpacked": (textbook, max(count // 10, 3), False),
         "textbook, packed": (textbook, max(count // 30, 3), True),
     }

@@ -1,5 +1,6 @@
 """Steps as CUDA graphs. BiDAF's many small kernels take less time to run than to launch."""
 
+import gc
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -55,7 +56,11 @@ class Captured:
             self._update(inputs)
             launches.capture_end()
 
-        self._aside(record)
+        gc.disable()  # freeing an earlier run's graph would spoil this one
+        try:
+            self._aside(record)
+        finally:
+            gc.enable()
         return _Graph(launches, inputs)
 
     def _aside(self, work: Callable[[], None]) -> None:

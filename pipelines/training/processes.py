@@ -61,6 +61,7 @@ def joined(device: str = "auto") -> Iterator[Processes]:
         if place.index >= (count := torch.cuda.device_count()):
             raise NsqaError(f"There are more processes than GPUs. Use --nproc-per-node {count}.")
         torch.cuda.set_device(place)
+        torch.set_num_threads(1)  # the host only copies batches, and more threads make that slower
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield Processes(0, 1, place)
         return

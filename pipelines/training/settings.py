@@ -39,7 +39,7 @@ class OptimiserSettings:
     weight_decay: float = setting(0.05, "Decoupled weight decay.")
     averaging: float = setting(0.995, "Decay of the weights' moving average; 0 for none.", high=1)
     mixed_precision: bool = setting(True, "16-bit arithmetic, on CUDA and on CPUs that have it.")
-    capture: bool = setting(False, "On one GPU, replay BiDAF's steps as CUDA graphs.")
+    capture: bool = setting(True, "On one GPU, replay BiDAF's steps as CUDA graphs.")
 
 
 FIELDS = {
@@ -98,7 +98,7 @@ ENCODER: dict[str, object] = {
 }
 # Larger steps cost a GPU little more time than small ones.
 ON_GPU: dict[str, dict[str, object]] = {
-    "fast": {"batch_size": 64, "learning_rate": 0.008},
+    "fast": {"batch_size": 32, "learning_rate": 0.009},
     "paper": {"batch_size": 64, "learning_rate": 0.0015},
     "ask": {"batch_size": 32, "learning_rate": 1e-3},
 }

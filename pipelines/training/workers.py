@@ -13,7 +13,7 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 from nsqa.errors import NsqaError
 from nsqa.pipelines.training.loader import Schedule, Step
 
-MOST_WORKERS = 6
+MOST_WORKERS = 8
 ALIGNMENT = 16  # bytes
 
 
