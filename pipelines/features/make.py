@@ -22,7 +22,7 @@ from nsqa.pipelines.features.shards import Shards, held_out_keys
 from nsqa.pipelines.features.workers import make_locally, make_on_ray, prepare_workers
 from nsqa.pipelines.terminal import counted, notice, progress
 from nsqa.pipelines.workspace.manifests import FORMAT, MANIFEST, ShardsManifest, write_manifest
-from nsqa.pipelines.workspace.paths import TRAIN, Workspace
+from nsqa.pipelines.workspace.paths import DEV, TRAIN, Workspace
 from nsqa.pipelines.workspace.storage import fingerprint, replacing, replacing_folder, write_json
 
 VARIANTS = 12
@@ -56,7 +56,13 @@ def make_splits(
     else:
         names = (not dataset and workspace.datasets()) or [_dataset(workspace, dataset, TRAIN)]
         wanted = [(name, split) for name in names for split in workspace.splits(name)]
-    return [make_features(workspace, s, name, variants, workers, ray) for name, s in wanted]
+    made = [make_features(workspace, s, name, variants, workers, ray) for name, s in wanted]
+    for name in (about["dataset"] for about in made if about["split"] == TRAIN):
+        # Without them, training would give up some of its questions to be scored on.
+        if workspace.split_file(name, DEV).exists() and all(a["split"] != DEV for a in made):
+            notice(f"Also making {name}/{DEV}, on which training is scored.")
+            make_features(workspace, DEV, name, None, workers, ray)
+    return made
 
 
 def make_features(

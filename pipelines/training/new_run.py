@@ -13,7 +13,6 @@ from nsqa.model.logic.rules import BUILT_IN
 from nsqa.model.readers.example import GoldAnswer
 from nsqa.model.readers.lengths import length_shift
 from nsqa.model.readers.reader import LONGEST_ANSWER, Decoding, Reader
-from nsqa.pipelines.datasets.store import Split
 from nsqa.pipelines.datasets.vectors import Vectors
 from nsqa.pipelines.evaluation.evaluate import trained_keys
 from nsqa.pipelines.readers.loading import check_frozen, new_reader
@@ -21,7 +20,6 @@ from nsqa.pipelines.terminal import notice
 from nsqa.pipelines.training.selection import Group, Selection
 from nsqa.pipelines.training.settings import Settings, as_toml
 from nsqa.pipelines.workspace.manifests import FORMAT, RunManifest, VectorsManifest, write_manifest
-from nsqa.pipelines.workspace.paths import DEV, Workspace
 from nsqa.pipelines.workspace.runs import Run
 from nsqa.pipelines.workspace.storage import file_checksum
 
@@ -68,9 +66,9 @@ def prepare_reader(
         raise NsqaError(
             f"The rules use {', '.join(hidden)}, which this run hides. Add that to --relations."
         )
-    taught, wanted = _answers(data.train), _dev_texts(run.workspace, settings.data.dataset[0], data)
+    taught, wanted = _answers(data.train), _answers(data.dev)
     longest = max([LONGEST_ANSWER, *(a["last_token"] - a["first_token"] + 1 for a in taught)])
-    shift = length_shift((a["text"] for a in taught), wanted)
+    shift = length_shift((a["text"] for a in taught), (a["text"] for a in wanted))
     reader.decoding = Decoding(longest, data.has_unanswerable, shift * settings.data.length_shift)
     return reader, ReaderInputs(rules, vectors.about if vectors else None, parent)
 
@@ -94,14 +92,6 @@ def _answers(groups: list[Group]) -> list[GoldAnswer]:
     return [
         answer for column in columns for answer in column.combine_chunks().flatten().to_pylist()
     ]
-
-
-def _dev_texts(workspace: Workspace, dataset: str, data: Selection) -> list[str]:
-    """The dev answers. Their lengths need no shards, so a split that is only imported serves."""
-    if workspace.has_features(dataset, DEV) or not workspace.split_file(dataset, DEV).exists():
-        return [answer["text"] for answer in _answers(data.dev)]
-    groups = Split(workspace, dataset, DEV).groups(["answers"])
-    return [a["text"] for group in groups for listed in group[0].to_pylist() for a in listed]
 
 
 def create_run(

@@ -1,6 +1,7 @@
 import gzip
 import hashlib
 import json
+import shutil
 import tracemalloc
 
 import numpy as np
@@ -261,8 +262,12 @@ def test_the_three_commands_in_an_empty_workspace(nsqa, mirror, monkeypatch):
         "ScholarlyRead (0.7 MB) is fetched" in nsqa("features", "make", "--split", "train").stderr
     )
     result = nsqa("train", *TINY)
-    assert "held out" in result.stderr and "nsqa data vectors" in result.stderr
+    assert "held out" not in result.stderr and "nsqa data vectors" in result.stderr
     assert "dev EM" in result.stdout
+
+    shutil.rmtree(nsqa.workspace.features("scholarlyread", "dev").resolve())
+    result = nsqa("train", *TINY)
+    assert "held out" in result.stderr and "dev EM" in result.stdout
 
 
 def test_a_broken_download_resumes_and_keeps_other_sources(nsqa, mirror, monkeypatch, tmp_path):

@@ -301,16 +301,6 @@ def test_own_epochs_use_the_first_data_set_alone(sample, tmp_path, monkeypatch):
     assert "Lower --own-epochs" in sample.fails("train", *both, "--epochs", 2, "--own-epochs", 2)
 
 
-def test_the_dev_answers_lengths_count_without_their_shards(sample):
-    def shift(name):
-        sample.train("--run", name, "--epochs", 1)
-        return json.loads((sample.home / "runs" / name / "run.json").read_text())["length_shift"]
-
-    with_shards = shift("with")
-    shutil.rmtree(sample.workspace.features("sample", "dev").resolve())
-    assert shift("without") == pytest.approx(with_shards, abs=0.05)
-
-
 def test_workers_change_no_weight(sample, monkeypatch):
     sample.train("--run", "alone")
     sample.train("--run", "helped", "--workers", 2)
