@@ -4,6 +4,7 @@
 
 The library's papers are made in FOLDER from the evidence paragraphs of QASPER.jsonl, 40 at random
 for each, and with words of its own. SITE is where `pip install --target` put the older release.
+Its workspace is FOLDER/old: if yours has a graph, have that release build the same one there.
 """
 
 import argparse

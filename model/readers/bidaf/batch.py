@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from nsqa.model.readers.batch import SparseLinks
+from nsqa.model.readers.batch import SparseLinks, rounded
 
 LETTERS = 16
 HASHED_FORMS = 1 << 12  # endings and shapes
@@ -45,5 +45,6 @@ class WordBatch(NamedTuple):
         tokens = F.pad(torch.cat((self.context[rows], self.question[rows]), 1), (0, 1))
         used, renumbered = tokens.unique(return_inverse=True)
         context, question, _ = renumbered.split((self.context.size(1), self.question.size(1), 1), 1)
+        used = F.pad(used, (0, rounded(len(used)) - len(used)))
         words = Words(*(column[used] for column in self.words))
         return WordBatch(words, context, question, self.sentences[rows], self.links.part(rows))
