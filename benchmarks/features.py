@@ -38,21 +38,22 @@ def baseline(file, pipeline, graph, *excluded):
                             links.append((c.i, q.i, kind))
 
 
-def ours(file, graph, repeats):
+def ours(file, graph):
+    """In a new workspace each time, since shards that exist are only brought up to date."""
     with TemporaryDirectory() as home:
         shutil.copy(graph, Path(home, "graph.duckdb"))
         run(*NSQA, "--home", home, "data", "add", "squad", file, "--split", "dev")
-        return run(*NSQA, "--home", home, "features", "make", "--split", "dev", repeats=repeats)
+        return run(*NSQA, "--home", home, "features", "make", "--split", "dev")
 
 
 def main(file, pipeline, *graphs):
-    results = [ours(file, graph, 3) for graph in graphs]
+    results = [sorted(ours(file, graph) for _ in range(3))[1] for graph in graphs]
     for graph, result in zip(graphs, results, strict=True):
         report(f"nsqa, graph of {Path(graph).parent.name}", *result)
     with TemporaryDirectory() as folder:
         tenfold = Path(folder, "tenfold.json")
         tenfold.write_text(json.dumps({"data": json.loads(Path(file).read_bytes())["data"] * 10}))
-        report("nsqa, ten times the input", *ours(tenfold, graphs[0], 1), results[0][0])
+        report("nsqa, ten times the input", *ours(tenfold, graphs[0]), results[0][0])
     usual = (sys.executable, __file__, "--baseline", file, pipeline, graphs[0])
     report("spaCy and a loop", *run(*usual), results[0][0])
     report("the same without parser and entities", *run(*usual, "parser", "ner"), results[0][0])
