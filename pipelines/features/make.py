@@ -27,7 +27,7 @@ from nsqa.pipelines.workspace.storage import fingerprint, replacing, replacing_f
 
 VARIANTS = 12
 UNLINKED_SHOWN = 20
-LITTLE_WORK = 5000  # touched terms times shards
+LITTLE_WORK, FEW_SHARDS = 5000, 16  # the first in touched terms times shards
 # Without it, `datasets.load_dataset` would take the variants and receipts for data too. The
 # fingerprint keeps its cache from giving another folder's rows.
 _FOR_DATASETS = """configs:
@@ -119,7 +119,7 @@ def make_features(
         jobs = (job_of(n, table) for n, table in enumerate(source.groups()) if n in todo)
         # For a small change, starting workers would take longer than the work.
         is_little = touched is not None and len(touched) * len(todo) < LITTLE_WORK
-        cores = 1 if is_little else os.process_cpu_count() or 1
+        cores = 1 if is_little and len(todo) <= FEW_SHARDS else os.process_cpu_count() or 1
         workers = min(workers or (len(todo) if ray else cores), len(todo))
         shards = (
             make_on_ray(inputs, jobs, workers, ray) if ray else make_locally(inputs, jobs, workers)
