@@ -12,6 +12,7 @@ from nsqa.errors import NsqaError
 
 _ROW_START = b"/a/[/r/"
 FIELDS = pa.schema([(name, pa.string()) for name in ("relation", "head", "tail", "details")])
+_NO_ROWS = FIELDS.empty_table()
 
 
 def _line_ends(buffer: NDArray[Any], size: int) -> NDArray[Any]:
@@ -40,11 +41,11 @@ def sift(buffer: NDArray[Any], size: int, relations: list[str]) -> tuple[pa.Tabl
             at = at[eights[at + skip] & np.uint64(mask) == np.uint64(value)]
         return at
 
-    usual = begin_with(starts, _ROW_START)
-    # Rows with an unusual first field are parsed in full.
-    chosen = [starts[:0] if len(usual) == len(starts) else np.setdiff1d(starts, usual)]
+    openings = eights[starts]  # `_ROW_START`, and the relation's first letter
+    is_usual = openings << 8 == int.from_bytes(_ROW_START, "little") << 8
+    usual, initials = starts[is_usual], (openings[is_usual] >> 56).astype(np.uint8)
+    chosen = [starts[~is_usual]]  # rows with an unusual first field are parsed in full
     left_out = Counter({"other relation": len(usual)})
-    initials = buffer[usual + len(_ROW_START)]
     present = initials.tobytes()
     for name in relations:
         if ord(name[0]) in present:
@@ -56,7 +57,7 @@ def sift(buffer: NDArray[Any], size: int, relations: list[str]) -> tuple[pa.Tabl
             chosen.append(english - len(_ROW_START) - len(name) - 2)
     picked = np.searchsorted(starts, np.concatenate(chosen))
     if not len(picked):
-        return FIELDS.empty_table(), left_out
+        return _NO_ROWS, left_out
     data = [None, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(buffer)]
     lines = pa.Array.from_buffers(pa.binary(), len(starts), data).take(picked)
     return _parse(lines, relations, left_out), left_out
