@@ -76,7 +76,7 @@ def answering(port, pairs):
 
 
 def mixing(server, port, pairs, count):
-    call, latencies = caller(port, errors := []), defaultdict(list)
+    errors, latencies = [], defaultdict(list)
 
     def client(number):
         kind, path, body = request(number, pairs)
@@ -84,6 +84,7 @@ def mixing(server, port, pairs, count):
 
     with ThreadPoolExecutor(CLIENTS) as clients:
         for numbers in np.array_split(range(count), ROUNDS):
+            call = caller(port, errors)  # the service closes a connection that is idle
             seconds, _ = timed(list, clients.map(client, numbers.tolist()))
             print(f"{numbers[-1] + 1:,} requests, {len(numbers) / seconds:.0f}/s,", end=" ")
             print(f"{len(errors)} errors, {server.memory_info().rss / 1e6:.0f} MB", flush=True)
@@ -98,7 +99,7 @@ def mixing(server, port, pairs, count):
     batches = [pairs[at : at + BATCH] for at in range(0, len(pairs), BATCH)]
     for _ in range(2):  # the first round fills both sides' caches
         direct = sum(timed(lambda b: [matcher.relate(**pair) for pair in b], b)[0] for b in batches)
-        call = caller(port, errors)  # the service closes a connection that is idle
+        call = caller(port, errors)
         served = sum(timed(call, "relations", {"batch": batch})[0] for batch in batches)
     alone = np.median([timed(call, "relations", pair)[0] for pair in pairs[:300]])
     print(f"pairs/s: {len(pairs) / direct:.0f} in process, {len(pairs) / served:.0f} over HTTP")
