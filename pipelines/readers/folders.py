@@ -23,7 +23,7 @@ from nsqa.pipelines.workspace import manifests
 from nsqa.pipelines.workspace.manifests import FORMAT, Manifest, read_manifest, write_manifest
 from nsqa.pipelines.workspace.paths import Workspace
 from nsqa.pipelines.workspace.runs import Run
-from nsqa.pipelines.workspace.settings import NetworkSettings, settings_from
+from nsqa.pipelines.workspace.settings import UNSTORED, NetworkSettings, settings_from
 from nsqa.pipelines.workspace.storage import replacing_folder
 
 OWN = "nsqa"  # the name of the reader in SHIPPED
@@ -72,7 +72,7 @@ def graph_home(workspace: Workspace, reader: str | None) -> Workspace:
 def folder_reader(name: str, folder: Path, device: torch.device) -> Reader:
     """The reader in a folder."""
     about = read_manifest(ReaderManifest, folder / MANIFEST, "Copy the reader's folder again.")
-    settings = settings_from(NetworkSettings, about["settings"])
+    settings = settings_from(NetworkSettings, UNSTORED | about["settings"])
     vectors = Vectors(folder / VECTORS).checked() if about["has_vectors"] else None
     if (folder / ENCODER).exists():
         settings = replace(settings, encoder=str(folder / ENCODER))

@@ -43,7 +43,9 @@ def new_reader(
             )
         return TransformerReader(name, shape or settings.encoder, layer, links, not shape)
     compact, size = settings.preset == "fast", vectors.size if vectors else 0
-    network = BiDAF(layer, size, settings.hidden, settings.dropout, compact, settings.flags)
+    network = BiDAF(
+        layer, size, settings.hidden, settings.dropout, compact, settings.flags, settings.endings
+    )
     return BiDAFReader(name, network, WordBatcher(links, vectors))
 
 

@@ -14,6 +14,7 @@ from nsqa.pipelines.training.selection import Group
 from nsqa.pipelines.training.settings import Settings
 
 GROUPS_IN_POOL = 32  # what is in memory, and shuffled together
+AS_GIVEN = 0.5
 QUESTION_NOISE = 8  # in tokens; it lets questions of different lengths share a batch
 
 
@@ -94,6 +95,9 @@ class Schedule:
     def _crops(self, group: Group, epoch: int, random: np.random.Generator) -> Iterator[Crop]:
         settings, variants = self.settings, group.shards.about["variants"]
         variant = 1 + epoch % variants if settings.variants and variants else 0
+        # Rewordings that no vectors chose stray far, and alone they teach too little.
+        if variant and not group.shards.about["vectors"] and random.random() < AS_GIVEN:
+            variant = 0
         read = examples(hide_links(group.read(variant), settings.link_dropout, random))
         for example, (luck, place) in zip(
             read, random.random((len(read), 2)).tolist(), strict=True

@@ -23,7 +23,7 @@ from nsqa.pipelines.workspace.paths import TRAIN, Workspace
 from nsqa.pipelines.workspace.runs import Run, RunSummary
 from nsqa.pipelines.workspace.storage import locked
 
-SHAPE = ("preset", "encoder", "adapter", "hidden", "flags")  # the settings that weights must fit
+SHAPE = ("preset", "encoder", "adapter", "hidden", "flags", "endings")  # which weights must fit
 OF_THE_DATA = ("dataset", "fraction", "others", "own_epochs")  # those that --from does not inherit
 
 

@@ -7,7 +7,7 @@ from nsqa.errors import NsqaError
 from nsqa.kg.relations import RELATIONS, WORDS_VERSION
 from nsqa.pipelines.workspace.manifests import RunManifest, fits, read_manifest
 from nsqa.pipelines.workspace.paths import NAME, Workspace, checked
-from nsqa.pipelines.workspace.settings import NetworkSettings, settings_from
+from nsqa.pipelines.workspace.settings import UNSTORED, NetworkSettings, settings_from
 from nsqa.pipelines.workspace.storage import file_checksum, read_json, write_json
 
 
@@ -96,7 +96,8 @@ class Run:
     @property
     def about(self) -> RunManifest:
         """The run's manifest."""
-        return read_manifest(RunManifest, self.manifest, "Copy it again, or delete the run.")
+        about = read_manifest(RunManifest, self.manifest, "Copy it again, or delete the run.")
+        return {**about, "settings": UNSTORED | about["settings"]}
 
     @property
     def network_settings(self) -> NetworkSettings:

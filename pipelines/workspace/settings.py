@@ -8,6 +8,7 @@ from nsqa.errors import NsqaError
 from nsqa.kg.relations import RELATIONS
 
 MOST = 10**9
+UNSTORED: dict[str, object] = {"endings": False}  # what a run that lacks a setting was made with
 
 
 def setting[Value](default: Value, about: str, low: float = 0, high: float = MOST) -> Value:
@@ -25,6 +26,7 @@ class NetworkSettings:
     relations: tuple[str, ...] = setting(RELATIONS, "Link types to use, joined by commas.")
     binary: bool = setting(False, "Count every link as 1, whatever its weight.")
     flags: bool = setting(True, "Give the links to the network as inputs too.")
+    endings: bool = setting(True, "Without word vectors, know words by endings of several lengths.")
     encoder: str = setting("", "Hugging Face model to fine-tune in place of BiDAF.")
     adapter: int = setting(
         0, "Rank of an adapter to train in place of the whole encoder.", high=256

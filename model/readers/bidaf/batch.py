@@ -19,14 +19,15 @@ class Words(NamedTuple):
 
     vectors: Tensor  # [W, vector size]
     letters: Tensor  # [W, LETTERS] bytes
-    hashes: Tensor  # [W, 3] of the ending, the shape and the whole word
+    hashes: Tensor  # [W, 6] of the ending, the shape, the whole word and three more endings
 
     def partly_unknown(self) -> "Words":
         """A random share lose their own embedding, as most words of a new text have none."""
         is_long = self.letters[:, ALWAYS_KNOWN] > 0
         is_lost = is_long & (torch.rand_like(is_long, dtype=torch.float) < UNKNOWN_SHARE)
-        whole = self.hashes[:, 2:].masked_fill(is_lost[:, None], 0)
-        return self._replace(hashes=torch.cat((self.hashes[:, :2], whole), 1))
+        hashes = self.hashes.clone()
+        hashes[:, 2].masked_fill_(is_lost, 0)
+        return self._replace(hashes=hashes)
 
 
 class WordBatch(NamedTuple):

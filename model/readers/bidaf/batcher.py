@@ -49,6 +49,7 @@ def _spelling(word: str) -> list[int]:
         crc32(lower[-3:].encode()) % HASHED_FORMS,
         crc32(f"shape {shape}".encode()) % HASHED_FORMS,
         crc32(lower.encode()) % HASHED_WORDS,
+        *(crc32(f"ending {lower[-size:]}".encode()) % HASHED_FORMS for size in (1, 2, 4)),
     )
     return [*letters, *hashes]
 

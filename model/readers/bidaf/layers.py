@@ -47,8 +47,9 @@ class Highway(nn.Module):
 class WordEmbedder(nn.Module):
     """Each distinct word, once: its vector, and its letters or else its ending and shape."""
 
-    def __init__(self, vector_size: int, hidden: int, letters: bool) -> None:
+    def __init__(self, vector_size: int, hidden: int, letters: bool, endings: bool) -> None:
         super().__init__()
+        self.has_endings = endings and not vector_size  # vectors already tell a noun from a verb
         self.project = nn.Linear(vector_size, hidden) if vector_size else None
         self.table = None if vector_size else nn.Embedding(HASHED_WORDS, hidden)
         self.letters = nn.Embedding(256, 20) if letters else None
@@ -81,7 +82,10 @@ class WordEmbedder(nn.Module):
         if self.letters and self.convolve:
             parts.append(self.convolve(self.letters(words.letters).mT).max(-1).values.relu())
         if self.traits:
-            parts.append(self.traits(words.hashes[:, :2]).flatten(1))
+            ending, shape = self.traits(words.hashes[:, :2]).unbind(1)
+            if self.has_endings:
+                ending = (ending + self.traits(words.hashes[:, 3:]).sum(1)) / 2
+            parts += ending, shape
         embedded: Tensor = self.highways(torch.cat(parts, -1))
         return embedded
 

@@ -28,11 +28,12 @@ class BiDAF(nn.Module):
         dropout: float = 0.2,
         compact: bool = False,
         flags: bool = False,
+        endings: bool = False,
     ) -> None:
         super().__init__()
         self.rules, self.compact = rules, compact
         self.dropout = nn.Dropout(dropout)
-        self.embed = WordEmbedder(vector_size, hidden, letters=not compact)
+        self.embed = WordEmbedder(vector_size, hidden, letters=not compact, endings=endings)
         size, wide = self.embed.size, 2 * hidden
         self.matches = Matches(len(rules.relations), size) if flags else None
         flag_size = 0

@@ -1,3 +1,4 @@
+import json
 import shutil
 from statistics import stdev
 
@@ -6,7 +7,32 @@ import torch
 import transformers
 from helpers import TINY, jsonl, sample_rows, weights, written
 
+from nsqa.model.readers.search import read
 from nsqa.model.readers.transformer import reader
+from nsqa.pipelines.features.shards import Shards
+from nsqa.pipelines.readers.folders import folder_reader
+from nsqa.pipelines.readers.loading import trained_reader
+from nsqa.pipelines.workspace.manifests import write_manifest
+from nsqa.pipelines.workspace.runs import Run
+
+
+def test_a_run_that_lacks_the_endings_setting_reads_without_them(sample, tmp_path):
+    def logits(reader):
+        rows = next(iter(Shards.of(sample.workspace, "sample", "test")))
+        return read(reader, rows).start
+
+    sample.train("--run", "old", "--no-endings")
+    sample("export", "old", tmp_path / "reader")
+    run, cpu = Run(sample.workspace, "old"), torch.device("cpu")
+    before = logits(trained_reader(run, cpu))
+    for changes, is_same in (({}, True), ({"endings": True}, False)):
+        for file in run.manifest, tmp_path / "reader/reader.json":
+            about = json.loads(file.read_text())
+            del about["checksum"]
+            about["settings"].pop("endings", None)
+            write_manifest(file, about | {"settings": about["settings"] | changes})
+        readers = trained_reader(run, cpu), folder_reader("old", tmp_path / "reader", cpu)
+        assert [logits(reader).equal(before) for reader in readers] == [is_same] * 2
 
 
 def test_how_often_rules_fire(sample, tmp_path):
