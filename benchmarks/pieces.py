@@ -38,7 +38,7 @@ def seconds(work):
 
 def pieces(dataset, split, name):
     service = Service(workspace := Workspace(), tokenizer=name)
-    matcher, tokenizer = service.current().matcher, service.tokenizer
+    matcher, tokenizer = workspace.matcher(), service.tokenizer
     client = TestClient(make_app(service), "http://localhost")
     rows = ShardDataset(workspace.features(dataset, split))
     pairs = [{key: row[key] for key in ("context", "question")} for row in islice(rows, PAIRS)]
