@@ -96,6 +96,8 @@ ENCODER: dict[str, object] = {
     "weight_decay": 0.01,
     "averaging": 0.0,
 }
+# For `fast`, whose words are then learnt from nothing.
+WITHOUT_VECTORS: dict[str, object] = {"learning_rate": 0.007, "weight_decay": 0.1}
 # Larger steps cost a GPU little more time than small ones.
 ON_GPU: dict[str, dict[str, object]] = {
     "fast": {"batch_size": 32, "learning_rate": 0.009},
@@ -112,7 +114,9 @@ class Settings(NamedTuple):
     optimiser: OptimiserSettings
 
     @classmethod
-    def of(cls, given: Mapping[str, object], on_gpu: bool = False) -> "Settings":
+    def of(
+        cls, given: Mapping[str, object], on_gpu: bool = False, has_vectors: bool = True
+    ) -> "Settings":
         """A preset with these changes."""
         for name in given.keys() - FIELDS:
             raise NsqaError(f"Unknown setting {name!r}. Choose from {', '.join(FIELDS)}.")
@@ -120,8 +124,11 @@ class Settings(NamedTuple):
         if network.preset not in PRESETS:
             raise NsqaError(f"Unknown preset {network.preset!r}. Choose {', '.join(PRESETS)}.")
         preset = PRESETS[network.preset]
-        if on_gpu and not given.keys() & {"batch_size", "learning_rate"}:  # the two go together
-            preset = preset | ON_GPU[network.preset]
+        if not given.keys() & {"batch_size", "learning_rate"}:  # the two go together
+            if on_gpu:
+                preset = preset | ON_GPU[network.preset]
+            elif network.preset == "fast" and not has_vectors:
+                preset = preset | WITHOUT_VECTORS
         values = {
             **preset,
             **(ENCODER if network.encoder and "encoder" not in preset else {}),

@@ -110,7 +110,7 @@ def _new_settings(
     if network.adapter and Path(network.encoder).is_dir():  # the run needs it from any folder
         given = {**given, "encoder": str(Path(network.encoder).resolve())}
     datasets = [workspace.dataset(name, TRAIN) for name in data.dataset or [None]]
-    return Settings.of({**given, "dataset": datasets}, on_gpu)
+    return Settings.of({**given, "dataset": datasets}, on_gpu, workspace.vectors.exists())
 
 
 def _unchanged(run: Run, given: Mapping[str, object]) -> Settings:

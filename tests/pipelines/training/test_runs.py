@@ -12,8 +12,24 @@ from nsqa.model.readers.transformer import reader
 from nsqa.pipelines.features.shards import Shards
 from nsqa.pipelines.readers.folders import folder_reader
 from nsqa.pipelines.readers.loading import trained_reader
+from nsqa.pipelines.training.settings import Settings
 from nsqa.pipelines.workspace.manifests import write_manifest
 from nsqa.pipelines.workspace.runs import Run
+
+
+@pytest.mark.parametrize(
+    ("given", "on_gpu", "has_vectors", "rate"),
+    [
+        ({}, False, True, 0.004),
+        ({}, False, False, 0.007),
+        ({}, True, False, 0.009),
+        ({"batch_size": 8}, False, False, 0.004),
+        ({"preset": "paper"}, False, False, 0.001),
+        ({"encoder": "model"}, False, False, 0.0001),
+    ],
+)
+def test_the_learning_rate_suits_the_device_and_the_words(given, on_gpu, has_vectors, rate):
+    assert Settings.of(given, on_gpu, has_vectors).optimiser.learning_rate == rate
 
 
 def test_a_run_that_lacks_the_endings_setting_reads_without_them(sample, tmp_path):
